@@ -1,0 +1,3 @@
+from arcomem.cli.main import main
+
+main()

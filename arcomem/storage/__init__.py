@@ -1,0 +1,32 @@
+"""Files on a local disk or on HDFS, which appear whole or not at all."""
+
+from arcomem.storage.files import (
+    exists,
+    fetched,
+    is_remote,
+    join,
+    move,
+    open_read,
+    read_bytes,
+    remove,
+    staged_file,
+    staging,
+    walk,
+)
+from arcomem.storage.filesystem import FileInfo, Location
+
+__all__ = [
+    "FileInfo",
+    "Location",
+    "exists",
+    "fetched",
+    "is_remote",
+    "join",
+    "move",
+    "open_read",
+    "read_bytes",
+    "remove",
+    "staged_file",
+    "staging",
+    "walk",
+]
