@@ -1,0 +1,81 @@
+"""The run file: a sequence of Arrow batches, each with a checksum.
+
+After the signature come frames: a length, an XXH3 checksum and an Arrow IPC message. The first
+holds the schema and the last is empty, so that a file cut short is never taken for a whole one.
+"""
+
+import os
+import struct
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+import pyarrow as pa
+from xxhash import xxh3_64_intdigest
+
+from arcomem import storage
+from arcomem.common.errors import DamagedError
+
+SIGNATURE = b"arcomem run 1\n"
+# A merge holds a batch of every run, so runs are stored in small ones.
+BATCH_BYTES = 256 << 10
+_FRAME = struct.Struct("<QQ")
+
+
+@contextmanager
+def run_writer(path: Path | str, schema: pa.Schema) -> Iterator[Callable[[pa.RecordBatch], None]]:
+    """Open a local run file, and give the function that appends a batch to it."""
+    with open(path, "wb") as file:
+
+        def write_frame(message: pa.Buffer | bytes) -> None:
+            file.write(_FRAME.pack(len(message), xxh3_64_intdigest(message)))
+            file.write(message)
+
+        def write(batch: pa.RecordBatch) -> None:
+            rows = rows_within(batch, BATCH_BYTES)
+            for start in range(0, batch.num_rows, rows):
+                write_frame(batch.slice(start, rows).serialize())
+
+        file.write(SIGNATURE)
+        write_frame(schema.serialize())
+        yield write
+        write_frame(b"")
+
+
+def write_run(path: Path | str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
+    with run_writer(path, schema) as write:
+        for batch in batches:
+            write(batch)
+
+
+def read_run(location: Path | str) -> Iterator[pa.RecordBatch]:
+    """The batches of a run file, each verified as it is read."""
+    with storage.open_read(str(location)) as file:
+        messages = _messages(file, str(location))
+        schema = pa.ipc.read_schema(next(messages))
+        for message in messages:
+            yield pa.ipc.read_record_batch(message, schema)
+
+
+def rows_within(batch: pa.RecordBatch, size: int) -> int:
+    """How many of the batch's rows take about `size` bytes."""
+    return max(1, batch.num_rows * size // max(1, batch.nbytes))
+
+
+def _messages(file: IO[bytes], name: str) -> Iterator[pa.Buffer]:
+    size = file.seek(0, os.SEEK_END)
+    file.seek(0)
+    if file.read(len(SIGNATURE)) != SIGNATURE:
+        raise DamagedError(f"{name} is not a run file of the version that this release reads.")
+    offset = len(SIGNATURE)
+    while offset + _FRAME.size <= size:
+        length, checksum = _FRAME.unpack(file.read(_FRAME.size))
+        end = offset + _FRAME.size + length
+        if end > size or xxh3_64_intdigest(message := file.read(length)) != checksum:
+            break
+        if not message:
+            return
+        yield pa.py_buffer(message)
+        offset = end
+    raise DamagedError(f"{name} is damaged or cut short at byte {offset}.")
