@@ -1,0 +1,25 @@
+"""The RDF syntaxes, by the names that people give them."""
+
+import pyoxigraph as ox
+
+from arcomem.common.errors import UsageError
+
+_NAMES = {
+    ox.RdfFormat.TURTLE: ("ttl", "turtle"),
+    ox.RdfFormat.N_TRIPLES: ("nt", "ntriples", "n-triples"),
+    ox.RdfFormat.RDF_XML: ("rdf", "xml", "owl", "rdfxml", "rdf/xml"),
+    ox.RdfFormat.JSON_LD: ("jsonld", "json-ld", "json"),
+    ox.RdfFormat.N_QUADS: ("nq", "nquads", "n-quads"),
+    ox.RdfFormat.TRIG: ("trig",),
+    ox.RdfFormat.N3: ("n3",),
+}
+
+
+def rdf_format(name: str) -> ox.RdfFormat:
+    """The syntax with this name, file extension or media type."""
+    key = name.lower().removeprefix(".").partition(";")[0].strip()
+    for format, names in _NAMES.items():
+        if key in names or key == format.media_type:
+            return format
+    extensions = ", ".join(f".{names[0]}" for names in _NAMES.values())
+    raise UsageError(f"'{name}' names no RDF format; the extensions are {extensions}.")
