@@ -1,0 +1,70 @@
+"""Compile functions with numba on first use, and keep the machine code for later runs."""
+
+import contextlib
+import functools
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core.caching import FunctionCache
+from numba.core.dispatcher import Dispatcher
+from numba.core.runtime import rtsys
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function that Python calls. It runs without the GIL and checks no bounds.
+
+    Each new combination of argument types is another compilation, so keep to one.
+    """
+    compiled = numba.njit(function, **_OPTIONS)
+    with contextlib.suppress(RuntimeError):  # No folder is writable: compile in every process.
+        compiled._cache = _KernelCache(function)
+    return compiled
+
+
+def routine(function: Callable[..., Any]) -> Any:
+    """Compile a function that only compiled code calls, which takes less time than a kernel."""
+    return numba.njit(function, no_cpython_wrapper=True, **_OPTIONS)
+
+
+def inner_loop(function: Callable[..., Any]) -> Any:
+    """Compile a routine that neither creates nor returns arrays, and so counts no references."""
+    return numba.njit(function, no_cpython_wrapper=True, _nrt=False, forceinline=True, **_OPTIONS)
+
+
+class _KernelCache(FunctionCache):
+    """Numba's cache, made to notice edits to callees and to load without waking the compiler."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        sources = sorted(_source_files(self._py_func))
+        stamps = [(source.stat().st_mtime, source.stat().st_size) for source in sources]
+        self._cache_file._source_stamp = (stamps, numba.config.BOUNDSCHECK)
+        rtsys.initialize(target_context)
+        compiled = self._load_overload(sig, target_context)
+        if compiled is None:
+            _announce_compilation()
+        return compiled
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with contextlib.suppress(OSError):  # A full disk costs the next run time, not this one.
+            self._save_overload(sig, data)
+
+
+def _source_files(function: Any) -> set[Path]:
+    """Find the files of a function and of all the compiled functions that it can reach."""
+    reached = [function]
+    for caller in reached:
+        for name in caller.__code__.co_names:
+            callee = caller.__globals__.get(name)
+            if isinstance(callee, Dispatcher) and callee.py_func not in reached:
+                reached.append(callee.py_func)
+    return {Path(each.__code__.co_filename) for each in reached}
+
+
+@functools.cache
+def _announce_compilation() -> None:
+    print("Compiling for this machine. This takes a few seconds, once.", file=sys.stderr)
