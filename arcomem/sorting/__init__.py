@@ -2,12 +2,14 @@
 
 from arcomem.sorting.merging import merge, merge_runs
 from arcomem.sorting.order import Order, is_sorted, sort_batch
-from arcomem.sorting.runs import read_run, run_writer, write_run
+from arcomem.sorting.runs import RunAt, append_run, read_run, run_writer, write_run
 from arcomem.sorting.sorter import ExternalSorter
 
 __all__ = [
     "ExternalSorter",
     "Order",
+    "RunAt",
+    "append_run",
     "is_sorted",
     "merge",
     "merge_runs",

@@ -11,7 +11,7 @@ from typing import Any
 import pyarrow as pa
 
 from arcomem.sorting.order import Order, compare, sort_batch
-from arcomem.sorting.runs import read_run, write_run
+from arcomem.sorting.runs import Run, read_run, write_run
 
 FAN_IN = 64
 
@@ -40,7 +40,7 @@ def merge(streams: Iterable[Iterable[pa.RecordBatch]], order: Order) -> Iterator
 
 
 def merge_runs(
-    locations: Sequence[Path | str], order: Order, scratch: Path | str, fan_in: int = FAN_IN
+    locations: Sequence[Run], order: Order, scratch: Path | str, fan_in: int = FAN_IN
 ) -> Iterator[pa.RecordBatch]:
     """Merge run files, at most `fan_in` at a time, through the local folder `scratch`."""
     if len(locations) <= fan_in or not order:
@@ -48,7 +48,7 @@ def merge_runs(
         return
     Path(scratch).mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="merge-", dir=scratch) as folder:
-        longer: list[Path | str] = []
+        longer: list[Run] = []
         start = 0
         # Rewrite only as many runs as it takes for the rest to be merged at once.
         while (
@@ -58,8 +58,8 @@ def merge_runs(
             start += len(group)
             batches = merge(map(read_run, group), order)
             if (first := next(batches, None)) is not None:
-                longer.append(Path(folder, str(start)))
-                write_run(longer[-1], first.schema, chain([first], batches))
+                longer.append(path := Path(folder, str(start)))
+                write_run(path, first.schema, chain([first], batches))
         yield from merge_runs([*longer, *locations[start:]], order, folder, fan_in)
 
 

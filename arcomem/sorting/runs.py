@@ -9,7 +9,7 @@ import struct
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 import pyarrow as pa
 from xxhash import xxh3_64_intdigest
@@ -23,10 +23,22 @@ BATCH_BYTES = 256 << 10
 _FRAME = struct.Struct("<QQ")
 
 
+class RunAt(NamedTuple):
+    """One of several runs that `append_run` has put in the same file."""
+
+    location: Path | str
+    offset: int
+
+
+Run = Path | str | RunAt
+
+
 @contextmanager
-def run_writer(path: Path | str, schema: pa.Schema) -> Iterator[Callable[[pa.RecordBatch], None]]:
-    """Open a local run file, and give the function that appends a batch to it."""
-    with open(path, "wb") as file:
+def run_writer(
+    path: Path | str, schema: pa.Schema, append: bool = False
+) -> Iterator[Callable[[pa.RecordBatch], None]]:
+    """Opens a local run file, and gives the function that adds a batch to it."""
+    with open(path, "ab" if append else "wb") as file:
 
         def write_frame(message: pa.Buffer | bytes) -> None:
             file.write(_FRAME.pack(len(message), xxh3_64_intdigest(message)))
@@ -49,10 +61,20 @@ def write_run(path: Path | str, schema: pa.Schema, batches: Iterable[pa.RecordBa
             write(batch)
 
 
-def read_run(location: Path | str) -> Iterator[pa.RecordBatch]:
-    """The batches of a run file, each verified as it is read."""
-    with storage.open_read(str(location)) as file:
-        messages = _messages(file, str(location))
+def append_run(path: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> int:
+    """Adds a run to the end of a file, and returns its offset."""
+    offset = path.stat().st_size if path.exists() else 0
+    with run_writer(path, schema, append=True) as write:
+        for batch in batches:
+            write(batch)
+    return offset
+
+
+def read_run(run: Run) -> Iterator[pa.RecordBatch]:
+    """The batches of a run, each verified as it is read."""
+    location, offset = run if isinstance(run, RunAt) else (run, 0)
+    with storage.open_read(location) as file:
+        messages = _messages(file, offset, str(location))
         schema = pa.ipc.read_schema(next(messages))
         for message in messages:
             yield pa.ipc.read_record_batch(message, schema)
@@ -60,15 +82,15 @@ def read_run(location: Path | str) -> Iterator[pa.RecordBatch]:
 
 def rows_within(batch: pa.RecordBatch, size: int) -> int:
     """How many of the batch's rows take about `size` bytes."""
-    return max(1, batch.num_rows * size // max(1, batch.nbytes))
+    return max(1, len(batch) * size // max(1, batch.nbytes))
 
 
-def _messages(file: IO[bytes], name: str) -> Iterator[pa.Buffer]:
+def _messages(file: IO[bytes], offset: int, name: str) -> Iterator[pa.Buffer]:
     size = file.seek(0, os.SEEK_END)
-    file.seek(0)
+    file.seek(offset)
     if file.read(len(SIGNATURE)) != SIGNATURE:
         raise DamagedError(f"{name} is not a run file of the version that this release reads.")
-    offset = len(SIGNATURE)
+    offset += len(SIGNATURE)
     while offset + _FRAME.size <= size:
         length, checksum = _FRAME.unpack(file.read(_FRAME.size))
         end = offset + _FRAME.size + length

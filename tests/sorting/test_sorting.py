@@ -9,7 +9,16 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from arcomem.common.errors import DamagedError
-from arcomem.sorting import ExternalSorter, is_sorted, merge, merge_runs, read_run, write_run
+from arcomem.sorting import (
+    ExternalSorter,
+    RunAt,
+    append_run,
+    is_sorted,
+    merge,
+    merge_runs,
+    read_run,
+    write_run,
+)
 
 SAMPLE = Path(__file__).parent / "samples" / "version-1.run"
 SAMPLE_ROWS = [{"word": "cat", "count": 2}, {"word": "été", "count": -1}]
@@ -116,6 +125,12 @@ def test_is_sorted_tells_sorted_batches_from_others(case):
         for rows in part, part[:2], naively_sorted(part, order):
             batch = pa.RecordBatch.from_pylist(rows, schema)
             assert is_sorted(batch, order) == (row_numbers([batch]) == expected([rows], order))
+
+
+def test_runs_that_share_a_file_are_read_alone(tmp_path):
+    path, batches = tmp_path / "runs", [pa.record_batch({"row": [n, n + 1]}) for n in (0, 5, 9)]
+    offsets = [append_run(path, batch.schema, [batch]) for batch in batches]
+    assert [list(read_run(RunAt(path, at))) for at in offsets] == [[batch] for batch in batches]
 
 
 def test_stored_sample_opens():
