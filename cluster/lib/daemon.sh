@@ -2,8 +2,10 @@
 # Runs services as daemons, each service with a folder of $state for its data, logs and pids.
 
 # Trades peak speed for a quick start and little idle work.
-JAVA=(java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Djava.net.preferIPv4Stack=true)
+JAVA=("$java_home/bin/java" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Djava.net.preferIPv4Stack=true)
 PATIENCE_SECONDS=300
+# Nodes see the system's Python alone, so tasks get no library that the product did not ship.
+NODE_PATH=/usr/local/bin:/usr/bin:/bin
 
 start_service() {
     local folder=$state/$1 pid_file whole=true
@@ -63,7 +65,7 @@ await() {
     shift
     until "$@" >/dev/null 2>&1; do
         if ! is_running "$state/$name.pid" || ((SECONDS > deadline)); then
-            tail -n 30 "$state/$name.log" >&2
+            tail -n 30 "$state/$name.log" | cut -c -300 >&2
             echo "$name did not start: see $state/$name.log" >&2
             exit 1
         fi
