@@ -60,13 +60,17 @@ def load_class(dotted: str, folders: Iterable[str | Path] | None = None) -> type
 
 
 def code_fingerprint(cls: type) -> str:
-    """Changes with the class's file, its bases' files, and the user's files that they import."""
+    return fingerprint(__version__, cls.__qualname__, sorted(source_files(cls).values()))
+
+
+def source_files(cls: type) -> dict[Path, bytes]:
+    """The class's file, its bases' files, and the user's files that they import."""
     sources: dict[Path, bytes] = {}
     for base in cls.__mro__:
         module = sys.modules.get(base.__module__)
         if file := getattr(module, "__file__", None):
             _collect_sources(Path(file), base.__module__, sources)
-    return fingerprint(__version__, cls.__qualname__, sorted(sources.values()))
+    return sources
 
 
 def _import(module_name: str) -> None:

@@ -1,14 +1,14 @@
 """Reads a configuration file, and reports all of its problems at once."""
 
+from dataclasses import astuple
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from arcomem.common.errors import ConfigurationError, UsageError, suggest
 from arcomem.common.xml import Element, parse_xml, text_of
 from arcomem.config.grammar import ROOT, allowed_children, grammar_faults
 from arcomem.config.model import Configuration, ProcessSettings
 from arcomem.config.ordering import conflicts, in_order
-from arcomem.config.processes import bind_class, parse_table, read_process
+from arcomem.config.processes import bind_class, read_process
 from arcomem.config.reader import Reader, parse_count, parse_location
 from arcomem.storage.workspace import Workspace
 from arcomem.triples.settings import H2RDF, Embedded, SesameMemory, SesameRemote, StoreSettings
@@ -59,14 +59,19 @@ def _read_store(root: Element, reader: Reader) -> StoreSettings:
     stores = root.findall("tripleStore/*")
     if not stores:
         return Embedded()
-    store = stores[0]
     if len(stores) > 1:
         reader.report(stores[1], "<tripleStore> takes one store.")
+    settings = _store_settings(stores[0], reader)
+    if None not in astuple(settings) and (problem := settings.problem()):
+        reader.report(stores[0], problem)
+    return settings
+
+
+def _store_settings(store: Element, reader: Reader) -> StoreSettings:
     if store.tag == "sesameRemote":
-        return SesameRemote(reader.value(store, "url", _parse_http_url))
+        return SesameRemote(reader.value(store, "url"))
     if store.tag == "H2RDF":
-        table = reader.value(store, "table", parse_table)
-        return H2RDF(reader.value(store, "url"), reader.value(store, "user"), table)
+        return H2RDF(*(reader.value(store, name) for name in ("url", "user", "table")))
     if reader.value(store, "destination", _parse_destination) != "FILE":
         return SesameMemory()
     if store.find("filename") is None:
@@ -79,13 +84,3 @@ def _parse_destination(text: str) -> str:
     if text.upper() not in destinations:
         raise UsageError(f"'{text}' is neither STD_OUT nor FILE.{suggest(text, destinations)}")
     return text.upper()
-
-
-def _parse_http_url(text: str) -> str:
-    try:
-        url = urlsplit(text)
-        if url.scheme in ("http", "https") and url.hostname and url.port != 0:
-            return text
-    except ValueError:
-        pass
-    raise UsageError("expected a URL such as http://HOST:8080/rdf4j-server/repositories/NAME.")

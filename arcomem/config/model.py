@@ -19,6 +19,7 @@ class ProcessSettings:
     line: int | None
     id: str
     class_name: str
+    code_files: tuple[str, ...] = ()
     dependencies: tuple[str, ...] = ()
     config: Mapping[str, Any] = field(default_factory=dict)
     jvm: JvmArgs = field(default_factory=JvmArgs)

@@ -4,13 +4,14 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from arcomem.common.errors import UsageError, suggest
+from arcomem.common.code import source_files
+from arcomem.common.errors import UsageError
 from arcomem.common.xml import Element, text_of
 from arcomem.config.model import CRAWL_TABLE, TABLE_PREFIX, ProcessSettings
 from arcomem.config.reader import Reader, parse_count, parse_location
 from arcomem.engines import JvmArgs
 from arcomem.process import LocalProcess, Process, StandardProcess
-from arcomem.process.options import REQUIRED, parse_boolean
+from arcomem.process.options import parse_boolean, read_option, with_defaults
 from arcomem.process.registry import load_process, resolve
 
 
@@ -25,7 +26,7 @@ def read_process(element: Element, reader: Reader) -> ProcessSettings:
         class_name=reader.value(element, "class", default=""),
         dependencies=tuple(dict.fromkeys(filter(None, dependencies))),
         jvm=reader.value(element, "jvmArgs", JvmArgs.parse, JvmArgs()),
-        table=reader.value(element, "table", parse_table, default_table),
+        table=reader.value(element, "table", _parse_table, default_table),
         mimetype_regex=reader.value(element, "filter/mimetype/regex", _parse_regex),
         use_mime=reader.value(element, "filter/mimetype/useMime", parse_boolean, False),
         inputs=tuple(reader.value(element, path, parse_location, "") for path in inputs),
@@ -46,11 +47,12 @@ def bind_class(settings: ProcessSettings, element: Element, reader: Reader) -> P
             _check_fit(process, settings)
             if len(reader.problems) == known:
                 process.check(config)
-            return replace(settings, class_name=resolve(name), config=config)
+            files = tuple(map(str, source_files(process)))
+            return replace(settings, class_name=resolve(name), code_files=files, config=config)
     return settings
 
 
-def parse_table(text: str) -> str:
+def _parse_table(text: str) -> str:
     if not re.fullmatch(r"(\w+:)?\w[\w.-]*", text, re.ASCII):
         raise UsageError(f"'{text}' is not a table name: use letters, digits, '_', '-' and '.'.")
     return text
@@ -70,25 +72,19 @@ def _check_fit(process: type[Process], settings: ProcessSettings) -> None:
 
 
 def _read_options(process: type[Process], element: Element, reader: Reader) -> dict[str, Any]:
-    declared, config = process.options, {}
+    given: dict[str, Any] = {}
     for entry in element.iterfind("configuration/entry"):
-        key_element, value_element = entry.find("key"), entry.find("value")
-        if key_element is None or value_element is None:
+        key_element, value = entry.find("key"), entry.find("value")
+        if key_element is None or value is None:
             continue  # the grammar has reported it
-        key, value = text_of(key_element), reader.text(value_element)
-        if key in config:
+        if (key := text_of(key_element)) in given:
             reader.report(key_element, f"the option '{key}' is set twice.")
-        config[key] = value
-        if key in declared:
-            with reader.blaming(value_element, f"option '{key}'"):
-                config[key] = declared[key].parse(value)
-        elif declared and not process.takes_other_options:
-            advice = suggest(key, declared) or f" It has: {', '.join(declared)}."
-            reader.report(key_element, f"{process.__name__} has no option '{key}'.{advice}")
-    for key, option in declared.items():
-        if config.setdefault(key, option.default) is REQUIRED:
-            reader.report(element, f"{process.__name__} needs the option '{key}'. {option.help}")
-    return config
+        given[key] = None
+        with reader.blaming(value if key in process.options else key_element):
+            given[key] = read_option(process, key, reader.text(value))
+    with reader.blaming(element):
+        return with_defaults(process, given)
+    return given
 
 
 def _parse_regex(text: str) -> str:
@@ -101,5 +97,5 @@ def _parse_regex(text: str) -> str:
 
 def _parse_output(text: str) -> str:
     if text.startswith(TABLE_PREFIX):
-        return TABLE_PREFIX + parse_table(text.removeprefix(TABLE_PREFIX).strip())
+        return TABLE_PREFIX + _parse_table(text.removeprefix(TABLE_PREFIX).strip())
     return parse_location(text)

@@ -24,14 +24,14 @@ class Reader:
         self.problems.append(Problem(self._source, line, message))  # type: ignore[arg-type]
 
     @contextmanager
-    def blaming(self, element: Element, subject: str = "") -> Iterator[None]:
+    def blaming(self, element: Element) -> Iterator[None]:
         """Turns an error raised in the block into a problem at the element's line."""
         try:
             yield
         except ConfigurationError as error:  # in a file that the element names
             self.problems += error.problems
         except ArcomemError as error:
-            self.report(element, f"{subject or f'<{element.tag}>'}: {error}")
+            self.report(element, f"<{element.tag}>: {error}")
 
     def text(self, element: Element) -> str:
         text = text_of(element)

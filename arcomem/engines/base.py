@@ -44,6 +44,10 @@ class Engine(ABC):
     slots: int  # how many tasks are worth running at once
     shares_scans = False  # whether one job may serve several processes
 
+    @property
+    def name(self) -> str:
+        return type(self).__name__.removesuffix("Engine").lower()
+
     @abstractmethod
     def run(self, job: Job) -> Generator[Outcome, None, None]:
         """Yields each task's outcome when it ends. Closing the generator cancels the rest."""

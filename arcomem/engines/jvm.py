@@ -9,6 +9,7 @@ from arcomem.common.errors import UsageError
 _HEAP = re.compile(r"-Xmx(\d+)([kmgt]?)", re.IGNORECASE)
 _DEFAULT_MEMORY = 512 * 2**20
 _TIMEOUT_KEY, _DEFAULT_TIMEOUT = "mapreduce.task.timeout", "600000"
+_REDUCERS_KEYS = ("mapreduce.job.reduces", "mapred.reduce.tasks")
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,9 @@ class JvmArgs:
                 raise UsageError(f"'{word}' is not a heap size such as -Xmx500M.")
             else:
                 flags.append(word)
-        if not properties.get(_TIMEOUT_KEY, _DEFAULT_TIMEOUT).isdecimal():
-            raise UsageError(f"{_TIMEOUT_KEY} must be a whole number of milliseconds.")
+        for key in (_TIMEOUT_KEY, *_REDUCERS_KEYS):
+            if not properties.get(key, "0").isdecimal():
+                raise UsageError(f"{key} must be a whole number, not '{properties[key]}'.")
         return cls(tuple(properties.items()), tuple(flags))
 
     @property
@@ -57,6 +59,11 @@ class JvmArgs:
     def memory(self) -> int:
         """The module's memory budget in bytes."""
         return self.heap or _DEFAULT_MEMORY
+
+    @property
+    def reducers(self) -> int:
+        """How many reduce tasks were asked for, or 0."""
+        return max(int(self.jobconf.get(key, 0)) for key in _REDUCERS_KEYS)
 
     @property
     def record_timeout(self) -> float:

@@ -44,14 +44,16 @@ class Process:
     def check(cls, config: Mapping[str, Any]) -> None:
         """Raises `ArcomemError` if the module can't run so configured. `--dry-run` calls it."""
 
-    def setup(self) -> None:
-        """Called once in each task, before its work."""
+    def setup(self) -> Iterable[Pair] | None:
+        """Called once in each task, before its first record."""
+        return None
 
-    def teardown(self) -> None:
-        """Called once in each task, after its work."""
+    def teardown(self) -> Iterable[Pair] | None:
+        """Called once in each task, after its last record. Like a mapper, it may yield pairs."""
+        return None
 
-    def run(self) -> None:
-        """The whole of the module's work, done in the runner's process."""
+    def run(self) -> Iterable[Pair] | None:
+        """The whole of the module's work, done in the runner's process. It may yield pairs."""
         raise NotImplementedError
 
     @property

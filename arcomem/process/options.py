@@ -1,11 +1,14 @@
 """The options that a module declares, and how their values are read from text."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from arcomem.common.errors import UsageError, suggest
+
+if TYPE_CHECKING:
+    from arcomem.process.kinds import Process
 
 REQUIRED: Any = ...
 
@@ -37,6 +40,26 @@ class Option:
         except ValueError as error:
             expected = _EXPECTED.get(self.type, f"valid: {error}")
             raise UsageError(f"'{text}' is not {expected}.") from None
+
+
+def read_option(process: "type[Process]", key: str, text: str) -> Any:
+    declared = process.options
+    if key in declared:
+        try:
+            return declared[key].parse(text)
+        except UsageError as error:
+            raise UsageError(f"option '{key}': {error}") from None
+    if declared and not process.takes_other_options:
+        advice = suggest(key, declared) or f" It has: {', '.join(declared)}."
+        raise UsageError(f"{process.__name__} has no option '{key}'.{advice}")
+    return text
+
+
+def with_defaults(process: "type[Process]", given: Mapping[str, Any]) -> dict[str, Any]:
+    config = {key: option.default for key, option in process.options.items()} | dict(given)
+    if missing := [f"'{key}'" for key, value in config.items() if value is REQUIRED]:
+        raise UsageError(f"{process.__name__} needs a value for {' and '.join(missing)}.")
+    return config
 
 
 def parse_boolean(text: str) -> bool:

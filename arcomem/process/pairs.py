@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import orjson
@@ -32,10 +33,10 @@ def parse_pair(line: str) -> Pair:
     return json.loads(key), json.loads(value)
 
 
-def read_pairs(output: storage.Location) -> Iterator[Pair]:
-    """All the pairs in a process's output folder."""
+def read_pairs(output: storage.Location | Path) -> Iterator[Pair]:
+    """All the pairs in a process's output folder, or in one of its parts."""
     for file in storage.walk(output):
-        if file.location.rpartition("/")[2].startswith("part-"):
+        if file.location.rpartition("/")[2].startswith("part"):
             with storage.open_read(file.location) as part:
                 yield from (parse_pair(line.decode()) for line in part)
 

@@ -14,6 +14,7 @@ from arcomem.storage.files import (
     walk,
 )
 from arcomem.storage.filesystem import FileInfo, Location
+from arcomem.storage.local import link_or_copy
 
 __all__ = [
     "FileInfo",
@@ -22,6 +23,7 @@ __all__ = [
     "fetched",
     "is_remote",
     "join",
+    "link_or_copy",
     "move",
     "open_read",
     "read_bytes",

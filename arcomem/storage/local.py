@@ -82,6 +82,17 @@ class LocalFileSystem(FileSystem):
             new.rename(target)
 
 
+def link_or_copy(source: Path | str, target: Path | str) -> None:
+    """Gives a finished file or folder a second place, at no cost where hard links work."""
+    if os.path.isdir(source):
+        shutil.copytree(source, target, copy_function=link_or_copy, dirs_exist_ok=True)
+        return
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy2(source, target)
+
+
 def _restore(old: Path, target: Path) -> None:
     """Undoes a replacement that stopped between its two renames."""
     if old.exists() and not target.exists():

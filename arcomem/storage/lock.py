@@ -21,6 +21,15 @@ def locked(path: Path, what: str, wait: bool = False) -> Iterator[None]:
         yield
 
 
+def is_locked(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except (BlockingIOError, FileNotFoundError) as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
 @contextmanager
 def locked_folder(folder: Path) -> Iterator[Path]:
     """Makes a folder and waits for the sole use of it. Its holder may remove it."""

@@ -29,3 +29,18 @@ class Workspace:
     @property
     def tasks(self) -> Path:
         return self.root / "tasks"
+
+    @property
+    def lock(self) -> Path:
+        """Held for the length of a run."""
+        return self.root / "lock"
+
+    @property
+    def trial(self) -> "Workspace":
+        """Where a run with a limit leaves its results."""
+        return Workspace(self.root / "trial")
+
+    @property
+    def parts(self) -> list[Path]:
+        """All that arcomem keeps here. Outputs may lie beside these."""
+        return [self.tables, self.triples, self.runs, self.tasks, self.lock, self.trial.root]

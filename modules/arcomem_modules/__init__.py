@@ -1,0 +1,1 @@
+"""The bundled modules. They use only what any module may use."""
