@@ -1,0 +1,87 @@
+"""A volume's inflated bytes as a series of chunks, with a break wherever frames are damaged."""
+
+from collections.abc import Iterator
+
+from arcomem.archive.compression import Codec
+from arcomem.archive.damage import Damage
+from arcomem.archive.limits import MIB
+from arcomem.archive.syntax import begins_record
+from arcomem.archive.volume import OpenVolume
+
+CHUNK = MIB
+
+
+class Chunk:
+    """Bytes that begin `skip` bytes into the frame at `offset`."""
+
+    __slots__ = ("damage", "data", "next", "offset", "skip")
+
+    def __init__(self, data: bytes, offset: int, skip: int, damage: Damage | None = None) -> None:
+        self.data, self.offset, self.skip = data, offset, skip
+        self.damage = damage  # a chunk with damage has no data
+        self.next: Chunk | None = None
+
+
+def next_record_frame(source: OpenVolume, codec: Codec, offset: int, end: int) -> int | None:
+    """The first frame from `offset` on that appears to begin with a record."""
+    while (found := source.find(codec.magic, offset)) is not None and found < end:
+        try:
+            if begins_record(_opening(source, codec, found)):
+                return found
+        except codec.error:
+            pass
+        offset = found + 1
+    return None
+
+
+def _opening(source: OpenVolume, codec: Codec, offset: int) -> bytes:
+    inflater = codec.inflater()
+    for _ in range(5):  # zstd gives nothing until it has a whole block, of up to 128 KiB
+        view = source.view(offset)
+        if (opening := inflater.decompress(view, 4096)) or inflater.eof:
+            return opening
+        offset += len(view)
+    return b""
+
+
+def plain_chunks(source: OpenVolume, offset: int, end: int, step: int) -> Iterator[Chunk]:
+    while offset < end and (data := source.read(offset, min(step, end - offset))):
+        yield Chunk(data, offset, 0)
+        offset += len(data)
+    if offset < end:
+        yield Chunk(b"", offset, 0, Damage("lost", offset, "the rest is missing or corrupt"))
+
+
+def inflated_chunks(source: OpenVolume, codec: Codec, offset: int, end: int) -> Iterator[Chunk]:
+    """A frame's last chunk is held back until its checksum has passed."""
+    while offset < end:
+        start, skip, held, parts = offset, 0, 0, list[bytes]()
+        inflater, cut = codec.inflater(), False
+        try:
+            while not inflater.eof and not cut:
+                if held > CHUNK and len(parts) > 1:
+                    data, parts = b"".join(parts[:-1]), parts[-1:]
+                    yield Chunk(data, start, skip)
+                    skip, held = skip + len(data), held - len(data)
+                view = source.view(offset) if inflater.needs_input else b""
+                offset += len(view)
+                if part := inflater.decompress(view, CHUNK):
+                    parts.append(part)
+                    held += len(part)
+                cut = not view and not part and not inflater.eof
+        except codec.error:
+            pass
+        if inflater.eof:
+            offset -= len(inflater.unused_data)
+            yield Chunk(b"".join(parts), start, skip)
+            continue
+        resume = next_record_frame(source, codec, start + 1, end)
+        is_frame = source.read(start, len(codec.magic)) == codec.magic
+        if cut and is_frame and resume is None:
+            yield Chunk(b"".join(parts), start, skip)
+            damage = Damage("truncated", start, "the file ends within a compressed member")
+        else:
+            what = "a corrupt compressed member" if is_frame else "not compressed data"
+            damage = Damage("lost", start, f"{(resume or end) - start} bytes are {what}")
+        yield Chunk(b"", start, 0, damage)
+        offset = resume or end

@@ -1,0 +1,136 @@
+"""Finds the archives among files, going by their bytes, and cuts them into pieces to read apart."""
+
+import glob
+import os
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from arcomem import storage
+from arcomem.archive.boundaries import boundaries
+from arcomem.archive.compression import GZIP_MAGIC, ZSTD_DICTIONARY_MAGIC, ZSTD_MAGIC
+from arcomem.archive.cursor import Address, Cursor
+from arcomem.archive.damage import Damage
+from arcomem.archive.limits import MIB, NESTING_LIMIT
+from arcomem.archive.syntax import SYNTAXES, Arc, Warc
+from arcomem.archive.volume import OpenVolume, Volume
+from arcomem.common.errors import UsageError
+from arcomem.storage import FileInfo
+
+PIECE_BYTES = 8 * MIB  # of a compressed file; four times as many of a plain one
+
+_ARCHIVE_NAME = re.compile(
+    r"(?:^|/)[^./][^/]*\.(?:(?:w?arc|wet|wat)(?:\.gz|\.zst)?(?:\.open)?|wacz)$", re.IGNORECASE
+)
+_LEAD_IN = re.compile(rb"(?:\xef\xbb\xbf)?[\r\n\t \0]*")
+_ZIP_MAGIC = b"PK\3\4"
+
+
+class Piece(NamedTuple):
+    """A range of a volume that begins with a record."""
+
+    volume: Volume
+    syntax: str
+    start: int
+    end: int
+
+    @property
+    def form(self) -> str:
+        wrappers = [self.volume.compression, "zip" if self.volume.name else None]
+        return ", ".join([self.syntax, *filter(None, wrappers)])
+
+
+class Input(NamedTuple):
+    info: FileInfo
+    expected: bool  # named by the user, or named like an archive: it is a fault if it isn't one
+
+
+def find_inputs(paths: Iterable[str | Path]) -> list[Input]:
+    """The files in files, folders and globs, each once, in the order of their full paths."""
+    found: dict[str, Input] = {}
+    for path in map(str, paths):
+        literal = storage.exists(path)
+        matches = [path] if literal else glob.glob(path, recursive=True)
+        if not matches:
+            raise UsageError(f"there is no file or folder {path}.")
+        for match in matches:
+            for info in storage.walk(match):
+                named = literal and info.location == path
+                expected = named or bool(_ARCHIVE_NAME.search(info.location))
+                if not storage.is_remote(match):
+                    info = info._replace(location=os.path.realpath(info.location))
+                if expected or info.location not in found:
+                    found[info.location] = Input(info, expected)
+    return [found[location] for location in sorted(found)]
+
+
+def survey(file: Input, piece_bytes: int = PIECE_BYTES) -> tuple[list[Piece], list[Damage]]:
+    """No pieces means that the file is no archive, or that nothing of it can be read."""
+    damage: list[Damage] = []
+    if not file.info.size:  # as is that of a pipe, which it would block to open
+        return [], damage
+    volume = Volume(file.info.location, 0, file.info.size)
+    pieces: list[Piece] = []
+    for source, syntax in _archives(volume, file.expected, damage, depth=0):
+        cuts = boundaries(source, syntax, piece_bytes * (1 if source.codec else 4))
+        pieces += (Piece(source.volume, syntax, *span) for span in pairwise(cuts))
+    return pieces, damage
+
+
+def _archives(
+    volume: Volume, expected: bool, damage: list[Damage], depth: int
+) -> Iterator[tuple[OpenVolume, str]]:
+    source = OpenVolume(volume)
+    magic = source.read(volume.start, 4)
+    if magic == _ZIP_MAGIC and depth < NESTING_LIMIT:
+        from arcomem.archive.wacz import members
+
+        if (inside := members(source)) is not None:
+            for member in inside:
+                named_so = bool(_ARCHIVE_NAME.search(member.name))
+                found = None
+                for found in _archives(member, named_so, damage, depth + 1):
+                    yield found
+                if named_so and not found:
+                    damage.append(Damage("lost", volume.start, f"{member.name} is unreadable"))
+            return
+        damage.append(Damage("truncated", volume.end, "the zip file has no readable directory"))
+    elif magic == _ZIP_MAGIC:
+        message = f"zip files are nested more than {NESTING_LIMIT} deep"
+        damage.append(Damage("lost", volume.start, message))
+        return
+
+    compressions: list[str | None] = ["gzip", "zstd", None] if expected else [None]
+    if magic.startswith(GZIP_MAGIC):
+        compressions = ["gzip"]
+    elif magic in (ZSTD_MAGIC, ZSTD_DICTIONARY_MAGIC):
+        compressions = ["zstd"]
+    elif _syntax(source, expected=False):
+        compressions = [None]
+    for compression in compressions:  # several, if the first bytes are damaged
+        source = OpenVolume(volume._replace(compression=compression))
+        if syntax := _syntax(source, expected):
+            yield source, syntax
+            return
+
+
+def _syntax(source: OpenVolume, expected: bool) -> str | None:
+    """A file that merely quotes a record, as a README may, is no archive unless it should be."""
+    cursor = Cursor(source, Address(source.first_frame), source.volume.end, step=2**16)
+    while not (opening := cursor.peek(2**12)) and cursor.advance():
+        pass
+    start = _LEAD_IN.match(opening).end()  # type: ignore[union-attr]
+    if Warc.start.match(opening, start):
+        return "WARC"
+    line = Arc.start.match(opening, start)
+    if line and (line[1].startswith(b"filedesc:") or opening.startswith(b"HTTP/", line.end())):
+        return "ARC"
+    if not expected:
+        return None
+    opening = cursor.peek(MIB)
+    while len(opening) < MIB and cursor.skip(MIB) < MIB and cursor.advance():
+        opening += cursor.peek(MIB)
+    found = [(syntax.start.search(opening), name) for name, syntax in SYNTAXES.items()]
+    return min(((match.start(), name) for match, name in found if match), default=(0, None))[1]

@@ -1,0 +1,80 @@
+"""Where records are kept: a range of bytes in a file, or in a member of a zip file."""
+
+import weakref
+from typing import IO, NamedTuple
+
+from arcomem import storage
+from arcomem.archive.compression import ZSTD_DICTIONARY_MAGIC, ZSTD_MAGIC, Codec, Gzip, Zstd
+from arcomem.archive.limits import MIB
+from arcomem.storage import Location
+
+_VIEW = 32 * 2**10  # small, as an inflater copies what it is given beyond its frame
+_BUFFER = 256 * 2**10
+_DICTIONARY_LIMIT = 8 * MIB  # the size that the WARC zstd specification has readers support
+
+
+class Volume(NamedTuple):
+    """Offsets count from the start of the file, or of the last of `members`."""
+
+    file: Location
+    start: int
+    end: int
+    compression: str | None = None  # "gzip" or "zstd"
+    members: tuple[tuple[int, int], ...] = ()  # (start, end) of raw deflate data, outermost first
+    name: str = ""  # within a zip file
+
+    def __str__(self) -> str:
+        return f"{self.file} ({self.name})" if self.name else self.file
+
+
+class OpenVolume:
+    """Buffered access to a volume's bytes, which ends when nothing refers to it."""
+
+    def __init__(self, volume: Volume) -> None:
+        self.volume = volume
+        self.file: IO[bytes] = storage.open_read(volume.file)
+        weakref.finalize(self, self.file.close)
+        if volume.members:
+            from arcomem.archive.wacz import Deflated
+
+            for start, end in volume.members:
+                self.file = Deflated(self.file, start, end)  # type: ignore[assignment]
+        self._buffer, self._buffer_start = memoryview(b""), 0
+        self.first_frame = volume.start
+        self.codec = self._codec()
+
+    def read(self, offset: int, size: int) -> bytes:
+        self.file.seek(offset)
+        return self.file.read(max(0, min(size, self.volume.end - offset)))
+
+    def view(self, offset: int) -> memoryview:
+        """Some of the bytes from `offset` on; none at the end of the volume."""
+        at = offset - self._buffer_start
+        buffered_to_end = self._buffer_start + len(self._buffer) >= self.volume.end
+        if at < 0 or (at + _VIEW > len(self._buffer) and not buffered_to_end):
+            self._buffer, self._buffer_start, at = memoryview(self.read(offset, _BUFFER)), offset, 0
+        return self._buffer[at : at + _VIEW]
+
+    def find(self, needle: bytes, offset: int) -> int | None:
+        while len(view := self.view(offset)) >= len(needle):
+            if (at := bytes(view).find(needle)) >= 0:
+                return offset + at
+            offset += len(view) - len(needle) + 1
+        return None
+
+    def _codec(self) -> Codec | None:
+        if self.volume.compression != "zstd":
+            return Gzip() if self.volume.compression else None
+        head = self.read(self.volume.start, 8)
+        size = int.from_bytes(head[4:], "little")
+        if not head.startswith(ZSTD_DICTIONARY_MAGIC) or size > _DICTIONARY_LIMIT:
+            return Zstd()
+        dictionary = self.read(self.volume.start + len(head), size)
+        self.first_frame += len(head) + size
+        plain = Zstd()
+        try:
+            if dictionary.startswith(ZSTD_MAGIC):
+                dictionary = plain.inflater().decompress(dictionary, _DICTIONARY_LIMIT)
+            return Zstd(dictionary)
+        except (plain.error, ValueError):
+            return plain  # the frames that need the dictionary will be reported as corrupt

@@ -1,0 +1,1 @@
+"""Tables in HBase, through its Thrift server."""

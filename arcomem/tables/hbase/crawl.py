@@ -1,0 +1,104 @@
+"""Captures as HBase rows: the family `meta` to filter on, and `content` with the bodies."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+
+import xxhash
+
+from arcomem.archive import Capture, Resource
+from arcomem.archive.bodies import Bodies, no_original
+from arcomem.archive.catalogue import Part
+from arcomem.archive.entries import Entry
+from arcomem.archive.resource import Body
+from arcomem.common.errors import DamagedError
+from arcomem.common.fingerprint import fingerprint
+from arcomem.storage import Location
+from arcomem.storage.hbase import Cells, HBase, Row
+from arcomem.tables.base import Wanted
+from arcomem.tables.columns import capture_in, meta_columns
+from arcomem.tables.hbase.cells import BATCH_BYTES, gather, spread, write_all
+from arcomem.tables.ingest import Archive
+
+FAMILIES = ("meta", "content")
+_HEADERS, _PAYLOAD = b"content:headers", b"content:payload"
+_ORIGINAL, _REVISIT_HEADERS = b"meta:original", b"meta:revisit_headers"
+_BATCH_ROWS = 500
+
+
+def source_column(archive: Archive) -> bytes:
+    """Marks an archive's rows, which count only once the registry lists that archive."""
+    return f"meta:source.{fingerprint(archive.info)[:12]}".encode()
+
+
+def upload(
+    hbase: HBase, table: str, folder: Location, part: Part, source: bytes, revisits_only: bool
+) -> None:
+    """Safe to repeat. `revisits_only` updates those that have found their original."""
+    bodies = Bodies(folder)
+
+    def rows(entry: Entry) -> Iterator[Row]:
+        key, meta = entry.id.encode(), meta_columns(entry.capture()) | {source: b""}
+        if entry.reference:
+            meta[_REVISIT_HEADERS] = entry.reference.head.encode("latin-1")
+            meta[_ORIGINAL] = entry.original.encode()
+        elif entry.place:
+            body = bodies.read(entry.place)
+            yield from ((key, cells) for cells in spread(_PAYLOAD, body.payload()))
+            meta[_HEADERS] = body.head.encode("latin-1")
+        yield key, meta
+
+    entries = [entry for entry in part.entries(folder) if entry.original or not revisits_only]
+    write_all(hbase, table, (row for entry in entries for row in rows(entry)))
+    hbase.close()
+
+
+@dataclass(frozen=True)
+class CrawlRows:
+    """The rows of the archives that have been committed."""
+
+    hbase: HBase
+    table: str
+    sources: frozenset[bytes]
+
+    def scan(self, start: bytes = b"", stop: bytes | None = None) -> Iterator[Row]:
+        rows = self.hbase.scan(self.table, start, stop, columns=[b"meta"])
+        return (row for row in rows if not self.sources.isdisjoint(row[1]))
+
+    def resources(self, rows: Iterable[Row], wanted: Wanted | None) -> Iterator[Resource]:
+        """Bodies come a batch at a time, and only once one of them is asked for."""
+        batch: list[tuple[Capture, Cells]] = []
+        size = 0
+        for key, meta in rows:
+            capture = capture_in(key, meta)
+            if wanted and not wanted(capture):
+                continue
+            batch.append((capture, meta))
+            if (size := size + capture.size) >= BATCH_BYTES or len(batch) == _BATCH_ROWS:
+                yield from self._batch(batch)
+                batch, size = [], 0
+        yield from self._batch(batch)
+
+    def _batch(self, batch: list[tuple[Capture, Cells]]) -> Iterator[Resource]:
+        keys = [meta.get(_ORIGINAL, capture.id.encode()) for capture, meta in batch]
+        distinct = sorted(set(keys) - {b""})
+        fetch = cache(lambda: self.hbase.rows(self.table, distinct, [_HEADERS, _PAYLOAD]))
+        for key, (capture, meta) in zip(keys, batch, strict=True):
+            load = partial(self._body, key, capture.digest, fetch) if key else no_original
+            yield Resource(capture, load, meta.get(_REVISIT_HEADERS, b"").decode("latin-1"))
+
+    def _body(self, key: bytes, digest: str, fetch: Callable[[], dict[bytes, Cells]]) -> Body:
+        cells = fetch().get(key, {})
+
+        def payload() -> Iterator[bytes]:
+            found = xxhash.xxh3_128()
+            for piece in gather(self.hbase, self.table, key, _PAYLOAD, cells):
+                found.update(piece)
+                yield piece
+            if found.hexdigest() != digest:
+                raise DamagedError(
+                    f"the body in row {key.decode()} of table '{self.table}' is damaged or missing. "
+                    "Drop the table, and ingest its archives again."
+                )
+
+        return Body(cells.get(_HEADERS, b"").decode("latin-1"), payload)
