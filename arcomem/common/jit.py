@@ -5,12 +5,13 @@ import functools
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import numba
 from numba.core.caching import FunctionCache
-from numba.core.dispatcher import Dispatcher
 from numba.core.runtime import rtsys
+from numba.core.types import unliteral
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -28,12 +29,20 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def routine(function: Callable[..., Any]) -> Any:
     """Compile a function that only compiled code calls, which takes less time than a kernel."""
-    return numba.njit(function, no_cpython_wrapper=True, **_OPTIONS)
+    return _callee(function, forceinline=False)
 
 
 def inner_loop(function: Callable[..., Any]) -> Any:
-    """Compile a routine that neither creates nor returns arrays, and so counts no references."""
-    return numba.njit(function, no_cpython_wrapper=True, _nrt=False, forceinline=True, **_OPTIONS)
+    """Compile an inlined routine that makes and returns no arrays, so counts no references."""
+    return _callee(function, forceinline=True, _nrt=False)
+
+
+def _callee(function: Callable[..., Any], **options: bool) -> Any:
+    compiled = numba.njit(function, no_cpython_wrapper=True, **_OPTIONS, **options)
+    # Numba would compile it again for every constant that a caller passes.
+    resolve = compiled.get_call_template
+    compiled.get_call_template = lambda args, kws: resolve(tuple(map(unliteral, args)), kws)
+    return compiled
 
 
 class _KernelCache(FunctionCache):
@@ -59,9 +68,9 @@ def _source_files(function: Any) -> set[Path]:
     reached = [function]
     for caller in reached:
         for name in caller.__code__.co_names:
-            callee = caller.__globals__.get(name)
-            if isinstance(callee, Dispatcher) and callee.py_func not in reached:
-                reached.append(callee.py_func)
+            callee = getattr(caller.__globals__.get(name), "__wrapped__", None)
+            if isinstance(callee, FunctionType) and callee not in reached:
+                reached.append(callee)
     return {Path(each.__code__.co_filename) for each in reached}
 
 

@@ -47,13 +47,6 @@ SCORE_OPERATORS = frozenset(
 )
 OPERATORS = EXTENT_OPERATORS | COUNT_OPERATORS | SCORE_OPERATORS
 
-SCORERS: dict[str, dict[str, float]] = {
-    "dirichlet": {"mu": 1500.0},
-    "bm25": {"k": 1.2, "b": 0.75},
-    "linear": {"lambda": 0.5},
-}
-"""The built-in `#feature`s, with their parameters' defaults."""
-
 _PLAIN = re.compile(r"[\w.+-]+")
 
 

@@ -1,0 +1,90 @@
+"""Galago's scorers, split so that a ranking need touch only the documents that hold a term.
+
+    score = absent + weight * penalty(length) + gain(count, length)
+
+The gain is 0 where the count is, and only Dirichlet has a penalty, which is never positive.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from arcomem.common.jit import inner_loop, kernel, routine
+from arcomem.index.scorers import BM25, DIRICHLET, LINEAR, Scorer
+
+REMEMBERED = 64  # Dirichlet's gain depends on the count alone, and is kept for counts below this
+
+WEIGHTING = np.dtype(
+    [("kind", np.int64)]
+    + [(name, np.float64) for name in ("weight", "absent", "scale", "a", "b")]
+    + [("gains", np.float64, REMEMBERED)],
+    align=True,
+)
+
+
+@routine
+def prepare(
+    weighting: Any, scorer: Scorer, weight: float, cf: float, df: int, tokens: int, documents: int
+) -> None:
+    """Works out the constants for one term. The scorer of bins has the step as its parameter."""
+    tokens = max(tokens, 1)
+    background = scorer.second or (cf or 0.5) / tokens
+    weighting.kind, weighting.weight = scorer.kind, weight
+    weighting.absent, weighting.scale = 0.0, weight
+    if scorer.kind == DIRICHLET:
+        weighting.absent = weight * math.log(background)
+        weighting.a = 1 / (scorer.first * background)
+        for count in range(REMEMBERED):
+            weighting.gains[count] = 0.0
+    elif scorer.kind == LINEAR:
+        weighting.absent = weight * math.log((1 - scorer.first) * background)
+        weighting.a = scorer.first / ((1 - scorer.first) * background)
+    elif scorer.kind == BM25:
+        k, b = scorer.first, scorer.second
+        weighting.scale = weight * math.log(documents / (df + 0.5)) * (k + 1)
+        weighting.a, weighting.b = k * (1 - b), k * b * documents / tokens
+    else:
+        weighting.scale = weight * scorer.first
+
+
+@inner_loop
+def gain(weighting: Any, count: float, length: int) -> float:
+    if weighting.kind == BM25:
+        return weighting.scale * count / (count + weighting.a + weighting.b * length)
+    if weighting.kind == DIRICHLET:
+        whole = np.uint64(count)
+        if count >= REMEMBERED or whole != count:
+            return weighting.scale * math.log(1 + weighting.a * count)
+        if not weighting.gains[whole]:
+            weighting.gains[whole] = weighting.scale * math.log(1 + weighting.a * count)
+        return weighting.gains[whole]
+    if weighting.kind == LINEAR:
+        return weighting.scale * math.log(1 + weighting.a * (count / length if length else 0.0))
+    return weighting.scale * count
+
+
+def dirichlet_penalties(mu: float, lengths: np.ndarray) -> np.ndarray:
+    return -np.log1p(lengths / mu)
+
+
+@kernel
+def weigh(
+    scorer: Scorer,
+    starts: np.ndarray,
+    counts: np.ndarray,
+    lengths: np.ndarray,
+    cf: np.ndarray,
+    df: np.ndarray,
+    tokens: int,
+    documents: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """For lists that lie end to end, each one's `absent` and each posting's gain."""
+    absent, gains = np.empty(len(cf), np.float64), np.empty(len(counts), np.float64)
+    weightings = np.empty(1, WEIGHTING)
+    for term in range(len(cf)):
+        prepare(weightings[0], scorer, 1.0, cf[term], df[term], tokens, documents)
+        absent[term] = weightings[0].absent
+        for i in range(starts[term], starts[term + 1]):
+            gains[i] = gain(weightings[0], counts[i], lengths[i])
+    return absent, gains
