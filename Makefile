@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO := build/demo
 
-.PHONY: install demo test test-cluster lint bench
+.PHONY: install demo test test-install test-cluster lint bench
 
 install: .venv/installed
 
@@ -14,7 +14,10 @@ demo: install
 	$(BIN)/arcomem sparql 'SELECT ?type (COUNT(*) AS ?captures) { ?c dcterms:format ?type } GROUP BY ?type'
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist loadfile
+
+test-install: .venv/installed-dev
+	$(BIN)/pytest -n auto -m install
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

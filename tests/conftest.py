@@ -46,3 +46,28 @@ def cli(tmp_path):
         return result
 
     return run
+
+
+@pytest.fixture
+def project(tmp_path, engine, monkeypatch):
+    from tests.projects import Project
+
+    monkeypatch.chdir(tmp_path)
+    return Project(tmp_path, engine)
+
+
+@pytest.fixture(scope="session")
+def crawl(tmp_path_factory):
+    """The demo's archives."""
+    from arcomem.demo import write_crawl
+
+    folder = tmp_path_factory.mktemp("crawl")
+    write_crawl(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def resources(crawl):
+    from arcomem.archive import read_resources
+
+    return list(read_resources(crawl))

@@ -3,6 +3,7 @@
 import logging
 import sys
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 from arcomem.cli.options import add_engine, add_hbase, add_workspace, positive
 
@@ -11,15 +12,15 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("-c", "--config-file", required=True, metavar="FILE", help="the configuration")
     add("--dry-run", action="store_true", help="only validate it, and print the processes' order")
-    repeatable = {"action": "extend", "nargs": "+", "default": []}
+    repeatable: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
     add(
         "--input",
         metavar="PATH",
         help="ingest these archives, folders or globs first",
         **repeatable,
-    )  # type: ignore[arg-type]
+    )
     add("--resume", action="store_true", help="reuse the tasks for which nothing has changed")
-    add("--only", metavar="ID", help="run just these processes", **repeatable)  # type: ignore[arg-type]
+    add("--only", metavar="ID", help="run just these processes", **repeatable)
     add("--limit", type=positive, metavar="N", help="try N records, writing to WORKSPACE/trial")
     add_engine(parser)
     add_hbase(parser)

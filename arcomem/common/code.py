@@ -3,6 +3,7 @@
 import ast
 import importlib
 import inspect
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -12,6 +13,7 @@ from arcomem.common.errors import UsageError, suggest
 from arcomem.common.fingerprint import fingerprint
 
 _PRODUCT = ("arcomem", "arcomem_modules")
+_FINDS_UNNAMED_CLASSES = re.compile(rb"__subclasses__|__init_subclass__|globals\(|sys\.modules")
 _folders: list[str] = []
 _imported: dict[str, tuple[Path, bytes]] = {}  # users' modules, with their source at import
 
@@ -60,7 +62,19 @@ def load_class(dotted: str, folders: Iterable[str | Path] | None = None) -> type
 
 
 def code_fingerprint(cls: type) -> str:
-    return fingerprint(__version__, cls.__qualname__, sorted(source_files(cls).values()))
+    """Changes with the class's source files, but not with other classes that they never use."""
+    sources = source_files(cls)
+    own = Path(getattr(sys.modules.get(cls.__module__), "__file__", None) or "")
+    if own in sources and cls.__module__.partition(".")[0] not in _PRODUCT:
+        # The product's files, among the bases, know nothing of a user's classes.
+        product = Path(__file__).parents[1]
+        others = b" ".join(
+            text for path, text in sources.items() if path != own and product not in path.parents
+        )
+        sources[own] = _without_unused_classes(
+            sources[own], cls.__qualname__.encode() + b" " + others
+        )
+    return fingerprint(__version__, cls.__qualname__, sorted(sources.values()))
 
 
 def source_files(cls: type) -> dict[Path, bytes]:
@@ -123,6 +137,28 @@ def _collect_sources(path: Path, module_name: str, sources: dict[Path, bytes]) -
             for file in (stem.with_name(f"{stem.name}.py"), stem / "__init__.py"):
                 if file.is_file():
                     _collect_sources(file, ".".join(imported), sources)
+
+
+def _without_unused_classes(source: bytes, users: bytes) -> bytes:
+    """The source less its plain top-level classes that neither the rest nor `users` name."""
+    if _FINDS_UNNAMED_CLASSES.search(source + users):
+        return source
+    lines = source.splitlines(keepends=True)
+    try:
+        unused = [
+            node
+            for node in ast.parse(source).body
+            if isinstance(node, ast.ClassDef) and not (node.decorator_list or node.keywords)
+        ]
+    except (SyntaxError, ValueError):
+        return source
+    while True:
+        dropped = {n for node in unused for n in range(node.lineno - 1, node.end_lineno or 0)}
+        kept = b"".join(line for number, line in enumerate(lines) if number not in dropped)
+        words = set(re.findall(r"\w+", (kept + b" " + users).decode(errors="replace")))
+        if not any(node.name in words for node in unused):
+            return kept
+        unused = [node for node in unused if node.name not in words]
 
 
 def _imports(source: bytes, package: list[str]) -> Iterator[list[str]]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from arcomem import storage
 from arcomem.archive import UnreadableBody
@@ -17,10 +17,8 @@ from arcomem.mapreduce.sinks import NoOutput, OwnFormat, PartFile, Sink, TableRo
 from arcomem.mapreduce.sources import Filter
 from arcomem.process import Pair, Process
 from arcomem.process.context import Context, Launch
-from arcomem.triples import Reader, TripleStoreConnector
-
-if TYPE_CHECKING:
-    from rdflib.query import Result
+from arcomem.triples import Reader, TripleStore, TripleStoreConnector
+from arcomem.triples.store import Answer
 
 UNREADABLE = "unreadable bodies"
 _PRODUCT = str(Path(__file__).parent.parent)
@@ -57,7 +55,8 @@ class Session:
     ) -> None:
         self.module, self.folder, self.report = module, folder, Report()
         self._cleanup = cleanup
-        self._triples = TripleStoreConnector(folder / TRIPLES, self, module.owner)  # type: ignore[arg-type]
+        reader = _NoticingReader(module.reader, self._notice_reading)
+        self._triples = TripleStoreConnector(folder / TRIPLES, reader, module.owner)
         cleanup.callback(self._triples.close)
         config = {key: self._unpacked(value) for key, value in module.config.items()}
         self.context = Context(module.id, config, self._triples, self._dependencies, launch)
@@ -115,12 +114,12 @@ class Session:
         self.report.parts = sorted(part.name for part in self.folder.glob(f"{OUTPUT}/*"))
         self.report.store(self.folder)
 
-    def query(self, sparql: str) -> "Result":
+    def _notice_reading(self) -> None:
+        """A task that never reads its dependencies' results stays valid when they grow."""
         self.report.upstream = self.module.upstream
-        return self.module.reader.query(sparql)
 
     def _dependencies(self) -> Mapping[str, storage.Location]:
-        self.report.upstream = self.module.upstream
+        self._notice_reading()
         return self.module.dependencies
 
     def _keep(self, encoded: list[Any]) -> None:
@@ -131,6 +130,19 @@ class Session:
         if isinstance(value, Shipped):
             return self._cleanup.enter_context(storage.fetched(value.location))
         return value
+
+
+class _NoticingReader(Reader):
+    def __init__(self, reader: Reader, notice: Callable[[], None]) -> None:
+        self._reader, self._notice = reader, notice
+
+    def close(self) -> None:
+        if not isinstance(self._reader, TripleStore):  # which is the runner's to close
+            self._reader.close()
+
+    def _evaluate(self, sparql: str) -> Answer:
+        self._notice()
+        return self._reader.evaluate(sparql)
 
 
 def has_shuffle(process: type[Process]) -> bool:

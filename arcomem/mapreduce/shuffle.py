@@ -100,4 +100,4 @@ def read_groups(
 
 
 def _decoded(values: bytes | bytearray) -> Iterator[Any]:
-    return iter(from_json(b"[%b]" % values[1:]))
+    return iter(from_json(b"[" + values[1:] + b"]"))

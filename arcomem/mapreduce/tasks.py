@@ -1,7 +1,7 @@
 """The map task, which may serve several modules in one scan, and the reduce task."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -137,4 +137,5 @@ class _Lane(ExitStack):
 
     def abandon(self, error: BaseException) -> None:
         self.error = describe(error)
-        self.__exit__(type(error), error, None)
+        with suppress(OSError):  # on a full disk, closing the files fails too
+            self.__exit__(type(error), error, None)

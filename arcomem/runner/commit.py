@@ -12,7 +12,7 @@ from arcomem.runner import outputs
 from arcomem.runner.step import Step
 from arcomem.runner.work import Work
 from arcomem.storage import Location
-from arcomem.storage.manifest import MANIFEST, Format, read_manifest, write_manifest
+from arcomem.storage.manifest import MANIFEST, Format, read_manifest, reseal, write_manifest
 from arcomem.triples import TripleStoreConnector
 from arcomem.triples.vocabulary import ARCOMEM, DCTERMS, PROV, RDF, mint
 
@@ -81,7 +81,9 @@ def _assembled(step: Step, parts: dict[str, Location], output: Location) -> Iter
 
 def _seal(folder: Path, step: Step) -> None:
     outputs.mark(folder, step)
-    if not (folder / MANIFEST).exists():  # as it does in an index
+    if (folder / MANIFEST).exists():  # as in an index
+        reseal(folder)
+    else:
         write_manifest(folder, outputs.FORMAT)
 
 

@@ -99,4 +99,4 @@ def _ingest_table(steps: Sequence[Step]) -> str:
 def _ingest(archives: Sequence[str], table: str, run: Run, record: RunRecord) -> None:
     report = run.home.tables.ingest(archives, table, run.engine)
     log.info("%s", report)
-    record.errors += [f"nothing could be read from {path}." for path in report.failed]
+    record.errors += [f"nothing could be read from {account.file}." for account in report.failed]

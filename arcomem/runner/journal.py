@@ -36,7 +36,7 @@ class Journal:
         for name in filter(tables.exists, names):
             for account in tables.accounts(name):
                 if account.damage:
-                    self.record.damaged_archives[account.path] = [*map(str, account.damage)]
+                    self.record.damaged_archives[account.file] = [*map(str, account.damage)]
                 for aspect, counts in account.tallies.items():
                     self.record.crawl[aspect] = dict(
                         Counter(self.record.crawl.get(aspect)) + Counter(counts)

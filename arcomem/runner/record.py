@@ -96,7 +96,8 @@ class RunRecord:
             return ProcessRecord(totals=Report(**totals), **others)
 
         data = read_manifest(folder, FORMAT)
-        return cls(**data | {"processes": [process(**each) for each in data["processes"]]})
+        data["processes"] = [process(**each) for each in data["processes"]]
+        return cls(**data)
 
 
 class RunFailed(ArcomemError):

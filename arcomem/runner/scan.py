@@ -6,7 +6,7 @@ from pathlib import Path
 
 from arcomem import storage
 from arcomem.common.progress import progress
-from arcomem.engines import Job, TaskFailed
+from arcomem.engines import Job, Task, TaskFailed
 from arcomem.mapreduce.module import Module, Shipped, has_shuffle
 from arcomem.mapreduce.tasks import MapTask, ReduceTask
 from arcomem.process import StandardProcess
@@ -35,7 +35,8 @@ def scan(works: Sequence[Work]) -> None:
         work.plan([source.fingerprint for source in sources], _partitions(work.step))
     modules = {work: _module(work) for work in works if len(work.reports) < len(work.folders)}
     claims: list[Claims] = []
-    maps, reduces = [], []
+    maps: list[Task] = []
+    reduces: list[Task] = []
     for number, source in enumerate(sources):
         if due := [(w, w.maps[number]) for w in modules if w.maps[number] not in w.reports]:
             claims.append(due)
@@ -47,8 +48,8 @@ def scan(works: Sequence[Work]) -> None:
                 reduces.append(ReduceTask(module, work.maps, partition, folder))
     if claims:
         name = ", ".join(work.step.settings.id for work in modules)
-        waves = (maps, reduces) if maps else (reduces, [])
-        _run(first, Job(name, *waves, first.settings.jvm, [first.home]), claims)
+        tasks, then = (maps, reduces) if maps else (reduces, [])
+        _run(first, Job(name, tasks, then, first.settings.jvm, [first.home]), claims)
 
 
 def _run(step: Step, job: Job, claims: list[Claims]) -> None:

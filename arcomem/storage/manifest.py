@@ -30,6 +30,13 @@ def write_manifest(folder: Path, format: Format, /, **data: Any) -> None:
     (folder / MANIFEST).write_bytes(_seal(body) + body[1:])
 
 
+def reseal(folder: Path) -> None:
+    """Extends a folder's manifest to files that were added since."""
+    content = _content(folder)
+    (folder / MANIFEST).unlink()  # it may be a hard link, which other folders share
+    write_manifest(folder, Format(content["format"], content["version"]), **content["data"])
+
+
 def read_manifest(folder: Place, format: Format, /) -> dict[str, Any]:
     """The data that was stored with the folder."""
     try:
