@@ -1,0 +1,1 @@
+"""What the engines that run tasks on other machines have in common."""
