@@ -3,14 +3,14 @@
 import tempfile
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cmp_to_key
+from functools import cmp_to_key, partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
-from arcomem.sorting.order import Order, compare, sort_batch
+from arcomem.sorting.order import Order, compare, sorted_pieces
 from arcomem.sorting.runs import Run, read_run, write_run
 
 FAN_IN = 64
@@ -25,16 +25,15 @@ def merge(streams: Iterable[Iterable[pa.RecordBatch]], order: Order) -> Iterator
     if not order:
         yield from chain.from_iterable(streams)
         return
-    by_key = cmp_to_key(lambda left, right: compare(left.key(-1), right.key(-1), order))
+    by_order = cmp_to_key(partial(compare, order=order))
     cursors = [_Cursor(stream, order) for stream in streams]
     while len(cursors := [cursor for cursor in cursors if cursor.refill()]) > 1:
-        first_to_end = min(cursors, key=by_key)
-        bound, place = first_to_end.key(-1), cursors.index(first_to_end)
-        pieces = [
-            cursor.take_until(bound, inclusive=number <= place)
-            for number, cursor in enumerate(cursors)
-        ]
-        yield sort_batch(pa.concat_batches(pieces), order)
+        last_keys = [cursor.key(-1) for cursor in cursors]
+        place, bound = min(enumerate(last_keys), key=lambda pair: by_order(pair[1]))
+        pieces = (
+            cursor.take_until(bound, number <= place) for number, cursor in enumerate(cursors)
+        )
+        yield from sorted_pieces(pa.concat_batches(list(pieces)), order)
     for cursor in cursors:
         yield from cursor.rest()
 

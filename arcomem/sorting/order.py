@@ -4,12 +4,14 @@ Strings compare as their UTF-8 bytes, and NaN comes last in either direction. Ke
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from arcomem.sorting.runs import BATCH_BYTES, rows_within
 
 # Pairs of a column and "ascending" or "descending".
 Order = Sequence[tuple[str, str]]
@@ -17,6 +19,13 @@ Order = Sequence[tuple[str, str]]
 
 def sort_batch(batch: pa.RecordBatch, order: Order) -> pa.RecordBatch:
     return batch.take(sort_indices(batch, order))
+
+
+def sorted_pieces(batch: pa.RecordBatch, order: Order) -> Iterator[pa.RecordBatch]:
+    """The sorted batch in small pieces, which spares a second copy of the whole."""
+    indices, rows = sort_indices(batch, order), rows_within(batch, BATCH_BYTES)
+    for start in range(0, len(indices), rows):
+        yield batch.take(indices[start : start + rows])
 
 
 def sort_indices(batch: pa.RecordBatch, order: Order) -> np.ndarray:

@@ -19,7 +19,7 @@ from arcomem.common.errors import DamagedError
 
 SIGNATURE = b"arcomem run 1\n"
 # A merge holds a batch of every run, so runs are stored in small ones.
-BATCH_BYTES = 256 << 10
+BATCH_BYTES = 128 << 10
 _FRAME = struct.Struct("<QQ")
 
 
@@ -45,9 +45,11 @@ def run_writer(
             file.write(message)
 
         def write(batch: pa.RecordBatch) -> None:
-            rows = rows_within(batch, BATCH_BYTES)
-            for start in range(0, batch.num_rows, rows):
-                write_frame(batch.slice(start, rows).serialize())
+            # Even pieces: a sliver would make a merge go through a round for a few rows.
+            pieces = min(max(round(batch.nbytes / BATCH_BYTES), 1), len(batch))
+            for piece in range(pieces):
+                start, stop = len(batch) * piece // pieces, len(batch) * (piece + 1) // pieces
+                write_frame(batch.slice(start, stop - start).serialize())
 
         file.write(SIGNATURE)
         write_frame(schema.serialize())

@@ -7,19 +7,20 @@ from pathlib import Path
 import pyarrow as pa
 
 from arcomem.sorting.merging import FAN_IN, merge_runs
-from arcomem.sorting.order import Order, sort_indices
-from arcomem.sorting.runs import BATCH_BYTES, rows_within, write_run
+from arcomem.sorting.order import Order, sorted_pieces
+from arcomem.sorting.runs import BATCH_BYTES, write_run
 
 Combiner = Callable[[Iterator[pa.RecordBatch]], Iterable[pa.RecordBatch]]
 
-# While a buffer is sorted it is held twice, beside a few integers for each row.
-_COPIES = 3
+# Measured as resident memory: a buffer is held twice while it is joined, the allocator keeps some
+# more, and the sort needs a few integers for each row.
+_COPIES = 3.5
 _BYTES_PER_ROW = 64
 _BYTES_PER_COLUMN = 400  # Arrow's own objects, which outweigh the rows of a tiny batch
 # One Arrow string column holds less than 2 GiB.
 _LARGEST_BUDGET = 4 << 30
-# A merge holds up to a batch and a half of each run, joins them and sorts them.
-_BYTES_PER_MERGED_RUN = 6 * BATCH_BYTES
+# A merge holds up to a batch and a half of each run, and copies them as it joins and sorts them.
+_BYTES_PER_MERGED_RUN = 12 * BATCH_BYTES
 
 
 class ExternalSorter:
@@ -43,7 +44,7 @@ class ExternalSorter:
         self._scratch = Path(scratch)
         self._combine = combine
         self._buffer: list[pa.RecordBatch] = []
-        self._used = 0
+        self._used = 0.0
         self._runs: list[Path] = []
         self._folder: tempfile.TemporaryDirectory[str] | None = None
 
@@ -68,6 +69,7 @@ class ExternalSorter:
             self._folder = tempfile.TemporaryDirectory(prefix="sort-", dir=self._scratch)
         self._runs.append(Path(self._folder.name, str(len(self._runs))))
         write_run(self._runs[-1], self._schema, self._combine(self._drain()))
+        pa.default_memory_pool().release_unused()  # or Arrow's allocator would sit on it
 
     def sorted(self) -> Iterator[pa.RecordBatch]:
         """All rows added so far, in order. It can be read once."""
@@ -84,7 +86,4 @@ class ExternalSorter:
             return
         batch = pa.concat_batches(self._buffer)
         self._buffer, self._used = [], 0
-        indices = sort_indices(batch, self._order)
-        rows = rows_within(batch, BATCH_BYTES)
-        for start in range(0, len(indices), rows):
-            yield batch.take(indices[start : start + rows])
+        yield from sorted_pieces(batch, self._order)

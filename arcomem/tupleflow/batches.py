@@ -66,11 +66,12 @@ def partition(
     for name in key:
         hashes = hashes * np.uint64(31) + _hashes(batch[name])
     numbers = (hashes % np.uint64(count)).astype(np.uint16)
-    dealt = batch.take(np.argsort(numbers, kind="stable"))
+    rows = np.argsort(numbers, kind="stable")
     start = 0
     for number, size in enumerate(np.bincount(numbers).tolist()):
         if size:
-            yield number, dealt.slice(start, size)
+            # A slice would be stored padded with its neighbours' bytes, and so change with them.
+            yield number, batch.take(rows[start : start + size])
             start += size
 
 

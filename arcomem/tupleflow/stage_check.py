@@ -100,7 +100,8 @@ class StageCheck:
                     step.check()
                     self._check_input(step, stream, call.line)
                     return _output_of(step)
-        self._all_steps_known = False
+        if cls is None or any(isinstance(each, SideEndpoint) for each in parameters_of(cls)):
+            self._all_steps_known = False  # it may have been the one to use an endpoint
         return UNKNOWN
 
     def _step_class(self, call: Call) -> type[Step] | None:

@@ -34,7 +34,7 @@ def tuple_type(*orders: str) -> Callable[[_T], _T]:
         raise UsageError('write @tuple_type() or @tuple_type("+field"), with the brackets.')
 
     def declare(cls: Any) -> Any:
-        if not (issubclass(cls, tuple) and getattr(cls, "_fields", ())):
+        if not getattr(cls, "_fields", None):
             raise UsageError(f"{cls.__name__} must be a typing.NamedTuple with a field or more.")
         _columns(cls)
         cls._orders = tuple(map(parse_order, orders))
