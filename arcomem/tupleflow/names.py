@@ -24,11 +24,19 @@ STOCK = {
     "galago.parse.FieldPostingsCounter": _TEXT,
     "galago.parse.WordCounter": _TEXT,
     "galago.parse.DocumentIdentifierExtractor": _TEXT,
+    "galago.parse.DocumentSource": _TEXT,
+    "galago.parse.ExtentExtractor": _TEXT,
+    "galago.index.TokenWriter": _TEXT,
+    "galago.index.SegmentPlanner": _TEXT,
+    "galago.index.PostingsWriter": _TEXT,
     "galago.index.IndexWriter": _TEXT,
     "galago.store.DocumentStoreWriter": _TEXT,
     "galago.types.DocumentIdentifier": _TEXT,
     "galago.types.DocumentIdentifierExtent": _TEXT,
+    "galago.types.DocumentSplit": _TEXT,
     "galago.types.DocumentWordPosition": _TEXT,
+    "galago.types.IndexPart": _TEXT,
+    "galago.types.TokenFile": _TEXT,
 }
 _BY_CLASS = {name.rpartition(".")[2]: name for name in STOCK}
 

@@ -25,7 +25,7 @@ def write_texts(folder, clean=str):
 @pytest.mark.parametrize("executor", ENGINES)
 def test_users_steps(executor, example, cli, rows, tmp_path):
     texts = write_texts(tmp_path / "texts")
-    summary = cli("tupleflow", executor, example, "tmp").stderr
+    summary = cli("tupleflow", executor, example, "tmp", "--workers=2").stderr
     expected = Counter(word for text in texts for word in text.split())
     assert rows("counts.tsv") == [[word, str(n)] for word, n in sorted(expected.items())]
     assert re.search(rf"files +{len(texts)}\n", summary)
@@ -40,7 +40,7 @@ def test_stock_steps(executor, example, cli, rows, tmp_path):
         return " ".join(re.findall(r"\b[a-z]{1,30}\b", text.lower()))
 
     texts = write_texts(tmp_path / "texts", plain_words)
-    cli("tupleflow", executor, example.with_name("stock.xml"), "tmp")
+    cli("tupleflow", executor, example.with_name("stock.xml"), "tmp", "--workers=2")
     counts = Counter(word for text in texts for word in text.split())
     documents = Counter(word for text in texts for word in set(text.split()))
     expected = [[word, str(n), str(documents[word])] for word, n in sorted(counts.items())]
@@ -51,7 +51,7 @@ def test_stock_steps(executor, example, cli, rows, tmp_path):
 def test_only_the_mended_stage_runs_again(executor, example, cli, edit, rows, tmp_path):
     steps, fault = tmp_path / "wordcount.py", 'print("adding up"); self.total += 1 / 0'
     edit(steps, "self.total += counted.count", fault)
-    failure = cli("tupleflow", executor, example, "tmp", status=1).stderr
+    failure = cli("tupleflow", executor, example, "tmp", "--workers=2", status=1).stderr
     marks = tmp_path / "tmp" / "jobs" / "stage_3"
     for report in failure, (marks / "0.error").read_text():
         assert "ReduceCounts (line 58) failed on WordCount(word='a', count=1)" in report
@@ -62,7 +62,7 @@ def test_only_the_mended_stage_runs_again(executor, example, cli, edit, rows, tm
     assert not (tmp_path / "counts.tsv").exists()
 
     edit(steps, fault, "self.total += counted.count")
-    summary = cli("tupleflow", executor, example, "tmp").stderr
+    summary = cli("tupleflow", executor, example, "tmp", "--workers=2").stderr
     assert re.findall(r"stage_\d +(\d) +(\d)", summary) == [("0", "1"), ("0", "4"), ("1", "0")]
     assert rows("counts.tsv") == [["a", "1"], ["cat", "2"], ["dog", "1"], ["the", "2"]]
     assert sorted(path.name for path in marks.iterdir()) == ["0", "0.complete"]
