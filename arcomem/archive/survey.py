@@ -47,6 +47,10 @@ class Input(NamedTuple):
     expected: bool  # named by the user, or named like an archive: it is a fault if it isn't one
 
 
+def named_like_archive(name: str) -> bool:
+    return bool(_ARCHIVE_NAME.search(name))
+
+
 def find_inputs(paths: Iterable[str | Path]) -> list[Input]:
     """The files in files, folders and globs, each once, in the order of their full paths."""
     found: dict[str, Input] = {}
@@ -58,7 +62,7 @@ def find_inputs(paths: Iterable[str | Path]) -> list[Input]:
         for match in matches:
             for info in storage.walk(match):
                 named = literal and info.location == path
-                expected = named or bool(_ARCHIVE_NAME.search(info.location))
+                expected = named or named_like_archive(info.location)
                 if not storage.is_remote(match):
                     info = info._replace(location=os.path.realpath(info.location))
                 if expected or info.location not in found:
@@ -89,7 +93,7 @@ def _archives(
 
         if (inside := members(source)) is not None:
             for member in inside:
-                named_so = bool(_ARCHIVE_NAME.search(member.name))
+                named_so = named_like_archive(member.name)
                 found = None
                 for found in _archives(member, named_so, damage, depth + 1):
                     yield found

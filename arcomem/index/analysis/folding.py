@@ -1,0 +1,27 @@
+"""Gives the different spellings of a word one form."""
+
+import re
+import unicodedata
+
+# Apostrophes, and the invisible characters that only guide hyphenation and shaping.
+IGNORED = "'\u2019\u02bc\u00ad\u200c\u200d\u200e\u200f\u2060"
+
+_UNWANTED = re.compile(f"[{IGNORED} \ufe00-\ufe0f]")  # decomposition can bring in a space
+_PERIOD_OF_ACRONYM = re.compile(r"\.(?!\d)")
+_LATIN_ACCENTS = re.compile("(?<=[a-z\u00df-\u024f])[\u0300-\u036f]+")
+# These have no decomposition, but are typed this way by those whose keyboard lacks them.
+_PLAIN_LETTERS = {"æ": "ae", "œ": "oe", "ø": "o", "đ": "d", "ħ": "h", "ı": "i", "ł": "l"}
+
+
+def fold(words: list[str]) -> list[str]:
+    """Without case, Latin accents, apostrophes and the periods of acronyms."""
+    text = "\n".join(words)  # many words are folded as quickly as one
+    if text.isascii():
+        text = text.lower().replace("'", "")
+    else:
+        text = unicodedata.normalize("NFKD", text).casefold()
+        text = _LATIN_ACCENTS.sub("", _UNWANTED.sub("", text))
+        for letter, plain in _PLAIN_LETTERS.items():
+            text = text.replace(letter, plain)
+        text = "\n".join([unicodedata.normalize("NFC", word) for word in text.split("\n")])
+    return _PERIOD_OF_ACRONYM.sub("", text).split("\n") if words else []

@@ -1,0 +1,196 @@
+"""The steps that store documents, invert them and publish the index."""
+
+import math
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from arcomem import storage
+from arcomem.common.errors import ArcomemError, UsageError
+from arcomem.index.document import METADATA, Document, DocumentBatch
+from arcomem.index.layout import DOCUMENTS, PIECE, SEGMENTS, check_name, check_replaceable
+from arcomem.index.steps.types import IndexPart, TokenFile
+from arcomem.storage.manifest import write_manifest
+from arcomem.tupleflow import InputPath, OutputPath, Parameter, Processor, StandardStep
+
+if TYPE_CHECKING:
+    from arcomem.index.annotations import Annotation
+
+# In positions. Few segments make queries quick, and several let inverting use several cores.
+SMALL_SEGMENT, LARGE_SEGMENT, SEGMENTS_WANTED = 24_000_000, 40_000_000, 4
+
+
+class DocumentStoreWriter(StandardStep):
+    """Stores each document's name, metadata and, unless <text> is false, its text."""
+
+    input_type, output_type = Document, IndexPart
+    self_contained = True
+    text = Parameter(bool, True)
+
+    def setup(self) -> None:
+        from arcomem.index.store.documents import COLUMNS, column_writers
+
+        self._files = self.enter(ExitStack())
+        self._folder = self.context.folder / DOCUMENTS
+        self._writers = self._files.enter_context(column_writers(self._folder, COLUMNS))
+
+    def process_batch(self, batch: DocumentBatch) -> None:
+        from arcomem.index.store.documents import stored_dates
+
+        columns = {name: batch.column(name) for name in METADATA}
+        columns |= {"docno": batch.identifiers, "date": stored_dates(batch)}
+        for name, values in columns.items():
+            self._writers[name].add_strings(values)
+        if self.text:
+            self._writers["text"].add(batch.plain_texts)
+        else:
+            self._writers["text"].add_strings([""] * len(batch))
+        self.increment_counter("records", len(batch))
+
+    def close(self) -> Iterator[IndexPart]:
+        self._files.close()
+        write_manifest(self._folder, PIECE, has_text=self.text)
+        location = storage.join(self.context.location, DOCUMENTS)
+        yield IndexPart(DOCUMENTS, location, self.context.instance)
+
+
+class TokenWriter(StandardStep):
+    """Saves the documents' terms as arrays, for a later stage to invert."""
+
+    input_type, output_type, output_order = Document, TokenFile, "+number"
+    self_contained = True
+
+    def setup(self) -> None:
+        from arcomem.index.segments import Draft
+
+        self._draft, self._files = Draft(), 0
+
+    def process_batch(self, batch: DocumentBatch) -> Iterator[TokenFile]:
+        self._draft.add(batch)
+        if self._draft.backlog.is_full:
+            yield from self.close()
+
+    def close(self) -> Iterator[TokenFile]:
+        if cost := self._draft.backlog.cost:
+            name = f"tokens-{self._files}"
+            checksum = self._draft.save(self.context.folder / name)
+            self._draft, self._files = type(self._draft)(), self._files + 1
+            location = storage.join(self.context.location, name)
+            yield TokenFile(self.context.instance, location, checksum, cost)
+
+
+class SegmentPlanner(StandardStep):
+    """Deals consecutive token files to segments of about equal size, of at most <positions>."""
+
+    input_type = output_type = TokenFile
+    input_order = output_order = "+number"
+    self_contained = True
+    positions = Parameter(int, LARGE_SEGMENT)
+
+    def check(self) -> None:
+        if self.positions < 1:
+            raise ValueError(f"<positions> must be 1 or more, not {self.positions}.")
+
+    def setup(self) -> None:
+        self._files: list[TokenFile] = []
+
+    def process(self, file: TokenFile) -> None:
+        self._files.append(file)
+
+    def close(self) -> Iterator[TokenFile]:
+        total = sum(file.cost for file in self._files)
+        count = math.ceil(total / min(self.positions, max(SMALL_SEGMENT, total / SEGMENTS_WANTED)))
+        before = 0
+        for file in self._files:
+            yield file._replace(number=(before + file.cost // 2) * count // total)
+            before += file.cost
+
+
+class PostingsWriter(StandardStep):
+    """Inverts each segment, with the priors and anchor text that files give its documents.
+
+    Each <prior> file has a <prior-name>. A <pairs> folder is the output of a module.
+    """
+
+    input_type, input_order, output_type = TokenFile, "+number", IndexPart
+    self_contained = True
+    prior = InputPath(many=True)
+    prior_name = Parameter(check_name, many=True)
+    anchors = InputPath(many=True)
+    pairs = InputPath(many=True)
+
+    def check(self) -> None:
+        if len(self.prior) != len(self.prior_name):
+            raise ValueError("each <prior> needs one <prior-name>.")
+
+    def setup(self) -> None:
+        self._files: list[TokenFile] = []
+
+    def process(self, file: TokenFile) -> Iterator[IndexPart]:
+        if self._files and file.number != self._files[0].number:
+            yield from self.close()
+        self._files.append(file)
+
+    def close(self) -> Iterator[IndexPart]:
+        if not self._files:
+            return
+        from arcomem.index.segments import Draft
+
+        draft, files, self._files = Draft(), self._files, []
+        for file in files:
+            draft.load(file.location, file.checksum)
+        name = f"segment-{files[0].number}"
+        folder = self.context.folder / name
+        for kind, count in draft.write_segment(folder / SEGMENTS, self._annotations()).items():
+            self.increment_counter(f"documents with {kind}", count)
+        stemmer, stopwords = draft.analyzer.stemmer, sorted(draft.analyzer.stopwords)
+        write_manifest(
+            folder, PIECE, documents=len(draft.docnos), stemmer=stemmer, stopwords=stopwords
+        )
+        yield IndexPart(SEGMENTS, storage.join(self.context.location, name), files[0].number)
+
+    def _annotations(self) -> Iterator["Annotation"]:
+        from arcomem.index import annotations
+
+        return chain(
+            *map(annotations.read_module_output, self.pairs),
+            *map(annotations.read_priors, self.prior_name, self.prior),
+            *map(annotations.read_anchors, self.anchors),
+        )
+
+
+class IndexWriter(Processor):
+    """Publishes the index whole. <binned> names a ranking function to work out in advance."""
+
+    input_type = IndexPart
+    directory = OutputPath(names=["directory", "filename"])
+    binned = Parameter(str, None)
+    allow_empty = Parameter(bool, False)
+
+    def check(self) -> None:
+        check_replaceable(self.directory)
+        if self.binned:
+            from arcomem.index.postings.binned import ranking_function
+
+            ranking_function(self.binned)
+
+    def setup(self) -> None:
+        self._parts: list[IndexPart] = []
+
+    def process(self, part: IndexPart) -> None:
+        self._parts.append(part)
+
+    def close(self) -> None:
+        from arcomem.index.assembly import assemble
+
+        stock = sorted((part for part in self._parts if part.number >= 0), key=lambda p: p.number)
+        stores = [part.location for part in stock if part.name == DOCUMENTS]
+        segments = [part.location for part in stock if part.name == SEGMENTS]
+        custom = {part.name: part.location for part in self._parts if part.number < 0}
+        if len(stores) + len(segments) + len(custom) < len(self._parts):
+            raise UsageError("each custom part needs a name of its own, and no number.")
+        with storage.staging(self.directory) as folder:
+            if not assemble(folder, stores, segments, custom, self.binned) and not self.allow_empty:
+                raise ArcomemError("the input holds no documents.")
+            check_replaceable(self.directory)  # again, as the job may have run for hours

@@ -1,0 +1,116 @@
+"""A file with one string for each document.
+
+It holds zstd blocks of NUL-terminated strings, then a table with a row for each block (the count of
+strings and of bytes up to its end, and its checksum), then the table's size and checksum. Numbers
+are little-endian and of 64 bits, and checksums are XXH3.
+"""
+
+import mmap
+import struct
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+import zstandard
+from xxhash import xxh3_64_intdigest
+
+from arcomem.common.errors import DamagedError
+from arcomem.index.texts import Texts
+
+BLOCK_BYTES = 2**16  # a block ends with the string that takes it past this
+
+_ROW, _FOOTER = struct.Struct("<3Q"), struct.Struct("<2Q")
+_CACHED_BLOCKS = 256
+
+
+class ColumnWriter:
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self._compress = zstandard.ZstdCompressor(level=1).compress
+        self._table = bytearray()
+        self.count = 0
+
+    def add(self, texts: Texts) -> None:
+        offsets, first = texts.offsets, 0
+        while first < len(texts):
+            last = min(int(offsets.searchsorted(offsets[first] + BLOCK_BYTES)), len(texts))
+            self._write(
+                self._compress(texts.data[offsets[first] : offsets[last]].data), last - first
+            )
+            first = last
+
+    def add_strings(self, strings: Sequence[str]) -> None:
+        self.add(Texts.of_strings(strings))
+
+    def extend(self, column: "Column") -> None:
+        """Adds another column's strings, without unpacking them."""
+        for block, count in enumerate(np.diff(column.ends, prepend=0).tolist()):
+            self._write(column.packed(block), count)
+
+    def finish(self) -> None:
+        self._file.write(
+            self._table + _FOOTER.pack(len(self._table), xxh3_64_intdigest(self._table))
+        )
+
+    def _write(self, block: bytes, count: int) -> None:
+        self._file.write(block)
+        self.count += count
+        self._table += _ROW.pack(self.count, self._file.tell(), xxh3_64_intdigest(block))
+
+
+class Column:
+    """Mapped when opened, and verified as it is read. Threads may share it."""
+
+    def __init__(self, path: Path, cached_blocks: int = _CACHED_BLOCKS) -> None:
+        self._path = path
+        with path.open("rb") as file:
+            if file.seek(0, 2) < _FOOTER.size:
+                raise DamagedError(f"{path} is damaged: it is cut short.")
+            self._data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        self._strings = lru_cache(cached_blocks)(self._unpack)
+
+    def __len__(self) -> int:
+        return int(self.ends[-1]) if len(self.ends) else 0
+
+    def __getitem__(self, number: int) -> str:
+        block = int(self.ends.searchsorted(number, "right"))
+        if number < 0 or block == len(self.ends):
+            raise IndexError(f"there is no document number {number}")
+        strings = self._strings(block)
+        return strings[number - self.ends[block]]
+
+    def __iter__(self) -> Iterator[str]:
+        for block in range(len(self.ends)):
+            yield from self._unpack(block)
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        """All the strings, as an array of objects."""
+        return np.fromiter(self, object, len(self))
+
+    @cached_property
+    def ends(self) -> np.ndarray:
+        """The number of strings up to the end of each block."""
+        return self._table[:, 0].astype(np.int64)
+
+    def packed(self, block: int) -> bytes:
+        begin = int(self._table[block - 1, 1]) if block else 0
+        _, end, checksum = self._table[block].tolist()
+        return self._verified(self._data[begin:end], checksum)
+
+    @cached_property
+    def _table(self) -> np.ndarray:
+        size, checksum = _FOOTER.unpack(self._data[-_FOOTER.size :])
+        table = self._data[-min(size + _FOOTER.size, len(self._data)) : -_FOOTER.size]
+        return np.frombuffer(self._verified(table, checksum), "<u8").reshape(-1, 3)
+
+    def _unpack(self, block: int) -> list[str]:
+        text = zstandard.decompress(self.packed(block)).decode(errors="replace")
+        return text.split("\0")[:-1]
+
+    def _verified(self, data: bytes, checksum: int) -> bytes:
+        if xxh3_64_intdigest(data) != checksum:
+            raise DamagedError(f"{self._path} is damaged: a block's checksum is wrong.")
+        return data
