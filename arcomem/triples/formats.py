@@ -22,4 +22,4 @@ def rdf_format(name: str) -> ox.RdfFormat:
         if key in names or key == format.media_type:
             return format
     extensions = ", ".join(f".{names[0]}" for names in _NAMES.values())
-    raise UsageError(f"'{name}' names no RDF format; the extensions are {extensions}.")
+    raise UsageError(f"Expected an RDF format's extension ({extensions}), not '{name}'.")

@@ -25,7 +25,12 @@ def valid_iri(url: str) -> str:
 
 
 def _escape(part: str, safe: str) -> str:
-    return quote(_STRAY_PERCENT.sub("%25", part), _DELIMITERS + safe, errors="surrogatepass")
+    def escaped(character: str) -> str:
+        if not character.isascii() and _is_iri(f"a:{character}"):
+            return character
+        return quote(character, _DELIMITERS + safe, errors="surrogatepass")
+
+    return "".join(map(escaped, _STRAY_PERCENT.sub("%25", part)))
 
 
 def _is_iri(text: str) -> bool:

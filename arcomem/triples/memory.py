@@ -1,5 +1,6 @@
 """sesameMemory: a store that lasts for one run and leaves an RDF document."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,8 +27,13 @@ class MemoryStore(EmbeddedStore):
         super().__init__(Path(self._temporary.name))
 
     def check(self) -> None:
-        if self._filename and Path(self._filename).is_dir():
-            raise ArcomemError(f"The triples can't be written to {self._filename}: it is a folder.")
+        """The file is written last, which would be a late moment to learn that it can't be."""
+        if not self._filename or storage.is_remote(self._filename):
+            return
+        path = Path(self._filename).absolute()
+        folder = next(parent for parent in path.parents if parent.exists())
+        if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
+            raise ArcomemError(f"The triples can't be written to {path}.")
 
     def __exit__(self, *exception: object) -> None:
         try:
@@ -64,7 +70,7 @@ class FileReader(Reader):
         self._filename = filename
         self._graph: ox.Store | None = None
 
-    def check(self) -> None:
+    def prepare(self) -> None:
         if self._graph is not None:
             return
         if not storage.exists(self._filename):
@@ -78,7 +84,7 @@ class FileReader(Reader):
         self._graph = graph
 
     def _evaluate(self, sparql: str) -> Answer:
-        self.check()
+        self.prepare()
         assert self._graph is not None
         return self._graph.query(sparql, prefixes=PREFIXES)
 

@@ -1,16 +1,19 @@
 """Lets through only queries that read the knowledge base, and nothing beyond it."""
 
+import os
 import re
 from contextlib import suppress
+from dataclasses import dataclass
 
 import pyoxigraph as ox
 
 from arcomem.common.errors import UsageError
+from arcomem.common.text import open_text
 from arcomem.triples.vocabulary import PREFIXES
 
 MAX_QUERY_CHARACTERS = 1_000_000
 MAX_NESTING = 32
-MAX_OPERATORS = 1000
+MAX_CHAIN = 500
 
 _OPAQUE = re.compile(
     r"""
@@ -28,14 +31,29 @@ _REASONS = {
     "FROM": "the knowledge base is one graph",
     "GRAPH": "the knowledge base is one graph",
 }
-_OPERATOR = re.compile(
-    r"\|\|?|&&|[*/{]|(?<![\s(])[-+]|[-+](?!\d)|\b(?:BIND|FILTER)\b", re.IGNORECASE
+_BRACKET_OR_OPERATOR = re.compile(
+    r"[][(){}]|\|\|?|&&|[-+*/!^;,]|\.(?!\d)|\b(?:BIND|FILTER)\b", re.I
 )
 _CODE_POINT = re.compile(r"\\u([0-9A-Fa-f]{4})|\\U(000[0-9A-Fa-f]{5}|0010[0-9A-Fa-f]{4})")
 
 
 class QueryError(UsageError):
     """A query is malformed, or asks for something that is not allowed."""
+
+
+@dataclass
+class _Group:
+    bracket: str
+    chain: int = 0  # operators so far
+    within: int = 0  # the longest chain among its own groups
+
+
+def read_query(argument: str) -> str:
+    """The query that a user typed, or the one in the file that they named."""
+    if not os.path.exists(argument) and not re.fullmatch(r"\S+\.(rq|sparql)", argument):
+        return argument
+    with open_text(argument) as file:
+        return file.read(MAX_QUERY_CHARACTERS + 1)
 
 
 def check_query(sparql: str) -> None:
@@ -74,14 +92,21 @@ def _check_syntax(sparql: str) -> None:
 
 
 def _check_size(skeleton: str) -> None:
-    """The parsers recurse on brackets and on chains of operators, and would overflow."""
-    depth = 0
-    for bracket in re.findall(r"[][(){}]", skeleton):
-        depth += 1 if bracket in "([{" else -1
-        if depth > MAX_NESTING:
+    """Parsers recurse on brackets and along chains of operators, and would overflow the stack."""
+    groups = [_Group("{")]
+    for token in _BRACKET_OR_OPERATOR.findall(skeleton):
+        if token in "([{":
+            groups[-1].chain += token != "("  # groups are joined to each other in a chain too
+            groups.append(_Group(token))
+        elif token in ")]}" and len(groups) > 1:
+            closed = groups.pop()
+            groups[-1].within = max(groups[-1].within, closed.chain + closed.within)
+        elif groups[-1].bracket + token not in ("{+", "{-", "(,"):  # lists of values are flat
+            groups[-1].chain += 1
+        if len(groups) - 1 > MAX_NESTING:
             raise QueryError(f"A query may nest brackets {MAX_NESTING} deep at most.")
-    if len(_OPERATOR.findall(skeleton)) > MAX_OPERATORS:
-        raise QueryError(f"A query may have {MAX_OPERATORS:,} operators and groups at most.")
+        if groups[-1].chain + groups[-1].within > MAX_CHAIN:
+            raise QueryError(f"A query may chain {MAX_CHAIN} patterns or operators at most.")
 
 
 def _skeleton(sparql: str) -> str:

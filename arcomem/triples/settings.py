@@ -36,7 +36,7 @@ class SesameMemory(StoreSettings):
 
     def _validate(self) -> None:
         if self.filename:
-            rdf_format(PurePath(self.filename).suffix or self.filename)
+            rdf_format(PurePath(self.filename).suffix)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Self
+from itertools import islice
+from typing import TYPE_CHECKING, Self, TypeVar
 
 import pyoxigraph as ox
 
@@ -10,11 +11,12 @@ from arcomem import storage
 from arcomem.common.errors import ArcomemError, DamagedError
 from arcomem.storage import Location
 from arcomem.triples import canonical
-from arcomem.triples.queries import check_query
+from arcomem.triples.queries import QueryError, check_query
 
 if TYPE_CHECKING:
     from rdflib.query import Result
 
+T = TypeVar("T")
 Answer = ox.QuerySolutions | ox.QueryBoolean | Iterable[ox.Triple]
 
 
@@ -27,7 +29,10 @@ class Reader(ABC):
     def evaluate(self, sparql: str) -> Answer:
         """The answer in Oxigraph's terms, which are quicker to make than rdflib's."""
         check_query(sparql)
-        return self._evaluate(sparql)
+        try:
+            return self._evaluate(sparql)
+        except RuntimeError as error:  # such as a function that the engine does not know
+            raise QueryError(f"The query can't be run: {error}") from None
 
     def query(self, sparql: str) -> "Result":
         """The answer as rdflib gives it: rows, a truth value or triples."""
@@ -53,6 +58,9 @@ class Reader(ABC):
 
     def check(self) -> None:  # noqa: B027
         """Raise within seconds if the store can't be used."""
+
+    def prepare(self) -> None:  # noqa: B027
+        """Do now whatever opening the next query would have to wait for."""
 
     def close(self) -> None:  # noqa: B027
         """Let go of files and connections. They are opened again if they are needed."""
@@ -94,3 +102,9 @@ def read_chunks(files: Iterable[Location], size: int) -> Iterator[bytes]:
                 if not chunk.endswith(b" .\n"):
                     raise DamagedError(f"{location} is damaged: its last triple is cut short.")
                 yield chunk
+
+
+def in_batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
+        yield batch

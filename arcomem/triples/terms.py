@@ -1,6 +1,8 @@
 """Converts between the rdflib terms that modules use and what the stores hold."""
 
 from collections.abc import Callable
+from datetime import date, time, timedelta
+from decimal import Decimal
 from typing import Any
 
 import pyoxigraph as ox
@@ -43,10 +45,11 @@ def encode(term: Any, name_blank: NameBlank) -> str:
         return name_blank(str(term))
     if isinstance(term, URIRef):
         return canonical.iri(term)
-    converted = Literal(term)
-    if converted.datatype is None and not isinstance(term, str):
-        raise TypeError(f"A triple's object must be an RDF term or a value, not {term!r:.200}.")
-    return encode(converted, name_blank)
+    if type(term).__module__ == "numpy":
+        return encode(term.tolist(), name_blank)
+    if isinstance(term, (str, int, float, Decimal, date, time, timedelta)):
+        return encode(Literal(term), name_blank)
+    raise TypeError(f"A triple's object must be an RDF term or a value, not {term!r:.200}.")
 
 
 def decode(term: Any, *, normalize: bool = True) -> Identifier:

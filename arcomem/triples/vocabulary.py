@@ -53,7 +53,9 @@ _CAPTURE = "urn:arcomem:capture:"
 
 def mint(kind: str, *parts: str) -> "URIRef":
     """A stable IRI for any text: mint("place", "New York") is urn:arcomem:place:New%20York."""
-    return _uri_ref()(":".join(["urn:arcomem", kind, *(quote(part, "/") for part in parts)]))
+    return _uri_ref()(
+        ":".join(["urn:arcomem", kind, *(quote(part, errors="replace") for part in parts)])
+    )
 
 
 def capture_iri(capture_id: str) -> "URIRef":

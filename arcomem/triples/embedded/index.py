@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pyoxigraph as ox
 
-from arcomem.common.errors import ArcomemError, DamagedError
+from arcomem.common.errors import DamagedError
 from arcomem.storage.manifest import Format, read_manifest, verify, write_manifest
 from arcomem.triples.embedded.parts import read_lines
 
@@ -35,8 +35,8 @@ def write_index(
         _update(folder, stale, [part for part in parts if part.name not in earlier_names], parts)
     else:
         _update(folder, [], parts, parts)
-    for log in folder.glob("LOG*"):
-        log.unlink()
+    for diagnostics in [*folder.glob("LOG*"), *folder.glob("OPTIONS*")]:
+        diagnostics.unlink()
     write_manifest(folder, FORMAT)
 
 
@@ -80,7 +80,7 @@ def _update(
     except SyntaxError as error:
         raise DamagedError(f"A task's triples are damaged: {error.msg}") from None
     except RuntimeError as error:
-        raise ArcomemError(f"The triple store could not write to {folder}: {error}") from None
+        raise OSError(str(error)) from None
     finally:
         del graph  # the only way to close it, and a traceback would keep it open
 

@@ -1,5 +1,6 @@
 """The embedded store, where each replacement is a new generation that appears by one rename."""
 
+import threading
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from uuid import uuid4
@@ -24,7 +25,11 @@ class EmbeddedStore(TripleStore):
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._generation: Generation | None = None
+        self._this_thread = threading.local()
         self._snapshots: dict[tuple[Location, Path], Location] = {}
+
+    def prepare(self) -> None:
+        self._graph()
 
     def replace(self, owner: str, files: Sequence[Location]) -> None:
         files = [info.location for file in files for info in storage.walk(file) if info.size]
@@ -58,7 +63,7 @@ class EmbeddedStore(TripleStore):
         return generation.verify() if generation else 0
 
     def close(self) -> None:
-        self._generation = None
+        self._generation = self._this_thread.generation = None
         while self._snapshots:
             storage.remove(self._snapshots.popitem()[1])
 
@@ -77,7 +82,8 @@ class EmbeddedStore(TripleStore):
         return generation
 
     def _graph(self) -> ox.Store:
-        generation = self._current()
+        # Answers are read lazily, so each thread holds its generation until its next query.
+        generation = self._this_thread.generation = self._current()
         return generation.graph if generation else ox.Store()
 
     def _has(self, owner: str) -> bool:
