@@ -16,15 +16,20 @@ from numba.core.types import unliteral
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def kernel(function: Callable[..., Any]) -> Any:
+def kernel(function: Callable[..., Any], **options: bool) -> Any:
     """Compile a function that Python calls. It runs without the GIL and checks no bounds.
 
     Each new combination of argument types is another compilation, so keep to one.
     """
-    compiled = numba.njit(function, **_OPTIONS)
+    compiled = numba.njit(function, **_OPTIONS, **options)
     with contextlib.suppress(RuntimeError):  # No folder is writable: compile in every process.
         compiled._cache = _KernelCache(function)
     return compiled
+
+
+def flat_kernel(function: Callable[..., Any]) -> Any:
+    """Compile a kernel that makes and returns no arrays, so counts no references."""
+    return kernel(function, _nrt=False)
 
 
 def routine(function: Callable[..., Any]) -> Any:

@@ -4,11 +4,11 @@ import math
 import pickle
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from xxhash import xxh3_64_hexdigest
 
 from arcomem import storage
 from arcomem.archive.links import resolve
@@ -21,6 +21,7 @@ from arcomem.index.layout import check_name
 from arcomem.index.parsers.pages import Page, batches_of, plain_markup
 from arcomem.index.postings import write_postings, write_prior
 from arcomem.index.tokens import STOPPED, Backlog, Tokens
+from arcomem.storage.manifest import checksum
 
 ADDED_TEXT_LIMIT = 2**15  # characters that a document takes for each field
 
@@ -41,22 +42,25 @@ class Draft:
             self.scores[check_name(name)].update(
                 (n, float(v)) for n, v in numbered if v is not None
             )
-        self._append(batch.tokens, batch.identifiers, batch.column("url"), batch.analyzer)
+        self._append([batch.tokens], batch.identifiers, batch.column("url"), batch.analyzer)
 
     def save(self, path: Path) -> str:
         """Returns the file's checksum. It lasts only as long as its job's folder."""
-        content = self.backlog.take(), self.docnos, self.urls, self.analyzer, dict(self.scores)
-        data = pickle.dumps(content, pickle.HIGHEST_PROTOCOL)
-        path.write_bytes(data)
-        return xxh3_64_hexdigest(data)
+        packed = {id(part.vocabulary): part.vocabulary for part in self.backlog.parts}
+        packed = {key: _Strings(vocabulary) for key, vocabulary in packed.items()}
+        parts = [replace(t, vocabulary=packed[id(t.vocabulary)]) for t in self.backlog.parts]
+        content = parts, _Strings(self.docnos), _Strings(self.urls), self.analyzer, {**self.scores}
+        with path.open("wb") as file:
+            pickle.dump(content, file, pickle.HIGHEST_PROTOCOL)
+        return checksum(path)
 
-    def load(self, location: storage.Location, checksum: str) -> None:
+    def load(self, location: storage.Location, expected: str) -> None:
         """Adds the documents of a saved draft."""
-        data = storage.read_bytes(location)
-        if xxh3_64_hexdigest(data) != checksum:
-            storage.remove(location)  # so that its maker runs again
-            raise DamagedError(f"{location} was damaged. Run the job again to remake it.")
-        *columns, scores = pickle.loads(data)
+        with storage.fetched(location) as path, path.open("rb") as file:
+            if checksum(path) != expected:
+                storage.remove(location)  # so that its maker runs again
+                raise DamagedError(f"{location} was damaged. Run the job again to remake it.")
+            *columns, scores = pickle.load(file)
         for name, values in scores.items():
             self.scores[name].update((n + len(self.docnos), value) for n, value in values.items())
         self._append(*columns)
@@ -67,10 +71,8 @@ class Draft:
         tokens = self.backlog.take()
         for name, added in texts.items():
             tokens = tokens.extended(self._tokens_of(added), name)
-        (terms, numbers), starts = tokens.distinct(), tokens.starts
         fields = {name: rows.T for name, rows in tokens.fields.items()}
-        del tokens  # inverting is when memory peaks
-        write_postings(folder, terms, numbers, starts, fields)
+        write_postings(folder, tokens.vocabulary[:-1], tokens.numbers, tokens.starts, fields)
         for name, scores in self.scores.items():
             values = np.full(len(self.docnos), math.nan)
             values[list(scores)] = list(scores.values())
@@ -78,9 +80,10 @@ class Draft:
         return Counter({name: len(found) for name, found in {**texts, **self.scores}.items()})
 
     def _append(
-        self, tokens: Tokens, docnos: Sequence[str], urls: Sequence[str], analyzer: Analyzer
+        self, parts: list[Tokens], docnos: Sequence[str], urls: Sequence[str], analyzer: Analyzer
     ) -> None:
-        self.backlog.add(tokens)
+        for tokens in parts:
+            self.backlog.add(tokens)
         self.docnos += docnos
         self.urls += urls
         self.analyzer = common_analyzer([self.analyzer, analyzer])
@@ -123,3 +126,15 @@ def common_analyzer(analyzers: Iterable[Analyzer]) -> Analyzer:
     if len(distinct) > 1:
         raise ArcomemError("an index's documents must all be stopped and stemmed in the same way.")
     return distinct.pop() if distinct else UNANALYSED
+
+
+class _Strings(list[str]):
+    """Pickled as one string, which is many times quicker."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        joined = "\0".join(self)
+        return (
+            (str.split, (joined, "\0"))
+            if joined.count("\0") == len(self) - 1
+            else (list, (self[:],))
+        )

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, islice
 
 import numpy as np
 
 from arcomem.common.errors import ArcomemError
+from arcomem.common.jit import flat_kernel
 from arcomem.index.document import Document, Tag
 
 STOPPED = ""
@@ -42,7 +43,7 @@ class Tokens:
                     )
                 fields[name].append((row, begin, end))
         return cls(
-            [term or STOPPED for term in places],
+            [(term or STOPPED).replace("\0", " ") for term in places],
             np.array(numbers, np.int32),
             np.array(starts, np.int64),
             {name: np.array(rows, np.int32) for name, rows in fields.items()},
@@ -50,41 +51,33 @@ class Tokens:
 
     @classmethod
     def joined(cls, parts: Sequence["Tokens"]) -> "Tokens":
-        """The documents of all the parts, one after another."""
-        vocabulary: list[str] = []
-        shifts: dict[int, int] = {}
+        """The parts' documents in turn. Each term is there once, and STOPPED has the place -1."""
+        places: dict[str, int] = defaultdict(count().__next__, {STOPPED: -1})
         numbers = np.empty(sum(len(part.numbers) for part in parts), np.int32)
         starts, fields = [np.zeros(1, np.int64)], defaultdict(list)
-        position = documents = 0
+        position, documents, vocabulary = 0, 0, None
         for part in parts:
-            if id(part.vocabulary) not in shifts:
-                shifts[id(part.vocabulary)] = len(vocabulary)
-                vocabulary += part.vocabulary
-            place = numbers[position : position + len(part.numbers)]
-            np.add(part.numbers, shifts[id(part.vocabulary)], out=place)
+            if part.vocabulary is not vocabulary:
+                vocabulary = part.vocabulary
+                renumbered = np.fromiter(map(places.__getitem__, vocabulary), np.int32)
+            _renumber(part.numbers, renumbered, numbers[position:])
             starts.append(part.starts[1:] + position)
             for name, rows in part.fields.items():
                 fields[name].append(rows + np.array([documents, 0, 0], np.int32))
             position, documents = position + len(part.numbers), documents + len(part.starts) - 1
         extents = {name: np.concatenate(rows) for name, rows in fields.items()}
-        return cls(vocabulary, numbers, np.concatenate(starts), extents)
-
-    def distinct(self) -> tuple[list[str], np.ndarray]:
-        """Each term once, and each position's place among them, which is -1 if it is stopped."""
-        places: dict[str, int] = defaultdict(count().__next__, {STOPPED: -1})
-        renumbered = map(places.__getitem__, self.vocabulary)
-        numbers = np.fromiter(renumbered, np.int32, len(self.vocabulary))[self.numbers]
-        return list(places)[1:], numbers
+        return cls([*islice(places, 1, None), STOPPED], numbers, np.concatenate(starts), extents)
 
     def extended(self, more: "Tokens", field: str) -> "Tokens":
         """Each document with its counterpart's terms added at the end, as an extent of a field."""
         lengths, added = np.diff(self.starts), np.diff(more.starts)
-        places = self.starts[1:].repeat(added)
-        numbers = np.insert(self.numbers, places, more.numbers + len(self.vocabulary))
+        both = Tokens.joined([self, more])
+        own, new = np.split(both.numbers, [len(self.numbers)])
+        numbers = np.insert(own, self.starts[1:].repeat(added), new)
         rows = np.array([np.arange(len(added)), lengths, lengths + added], np.int32).T[added > 0]
         rows = np.concatenate([self.fields.get(field, rows[:0]), rows])
         fields = {**self.fields, field: rows[rows[:, 0].argsort(kind="stable")]}
-        return Tokens(self.vocabulary + more.vocabulary, numbers, self.starts + more.starts, fields)
+        return Tokens(both.vocabulary, numbers, self.starts + more.starts, fields)
 
     def by_document(self) -> Iterator[tuple[list[str | None], list[Tag]]]:
         tags: dict[int, list[Tag]] = defaultdict(list)
@@ -99,15 +92,15 @@ class Backlog:
     """Holds batches of tokens until there are enough to be worth handling together."""
 
     def __init__(self) -> None:
-        self._parts: list[Tokens] = []
+        self.parts: list[Tokens] = []
         self._words = 0  # of the last part's vocabulary, as it was then
         self.cost = 0  # in positions
 
     def add(self, tokens: Tokens) -> None:
-        shared = self._parts and tokens.vocabulary is self._parts[-1].vocabulary
+        shared = self.parts and tokens.vocabulary is self.parts[-1].vocabulary
         new_words = len(tokens.vocabulary) - (self._words if shared else 0)
         self.cost += len(tokens.numbers) + _WORD_COST * (new_words + len(tokens.starts))
-        self._parts.append(tokens)
+        self.parts.append(tokens)
         self._words = len(tokens.vocabulary)
 
     @property
@@ -115,5 +108,11 @@ class Backlog:
         return self.cost >= _BACKLOG_COST
 
     def take(self) -> Tokens:
-        parts, self._parts, self.cost = self._parts, [], 0
+        parts, self.parts, self.cost = self.parts, [], 0
         return Tokens.joined(parts)
+
+
+@flat_kernel
+def _renumber(numbers: np.ndarray, renumbered: np.ndarray, target: np.ndarray) -> None:
+    for position in range(len(numbers)):
+        target[position] = renumbered[numbers[position]]

@@ -35,7 +35,11 @@ def index_files(files, folder):
 
 
 if __name__ == "__main__":
-    files, output, workers = sorted(Path(sys.argv[1]).iterdir()), Path(sys.argv[2]), int(sys.argv[3])
+    files, output, workers = (
+        sorted(Path(sys.argv[1]).iterdir()),
+        Path(sys.argv[2]),
+        int(sys.argv[3]),
+    )
     shares = [(files[n::workers], output / str(n)) for n in range(workers)]
     with Pool(workers) as pool:
         print(sum(pool.starmap(index_files, shares)))

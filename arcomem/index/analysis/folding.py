@@ -10,18 +10,18 @@ _UNWANTED = re.compile(f"[{IGNORED} \ufe00-\ufe0f]")  # decomposition can bring 
 _PERIOD_OF_ACRONYM = re.compile(r"\.(?!\d)")
 _LATIN_ACCENTS = re.compile("(?<=[a-z\u00df-\u024f])[\u0300-\u036f]+")
 # These have no decomposition, but are typed this way by those whose keyboard lacks them.
-_PLAIN_LETTERS = {"æ": "ae", "œ": "oe", "ø": "o", "đ": "d", "ħ": "h", "ı": "i", "ł": "l"}
+_PLAIN_LETTERS = str.maketrans(
+    {"æ": "ae", "œ": "oe", "ø": "o", "đ": "d", "ħ": "h", "ı": "i", "ł": "l"}
+)
 
 
 def fold(words: list[str]) -> list[str]:
     """Without case, Latin accents, apostrophes and the periods of acronyms."""
-    text = "\n".join(words)  # many words are folded as quickly as one
-    if text.isascii():
-        text = text.lower().replace("'", "")
-    else:
-        text = unicodedata.normalize("NFKD", text).casefold()
-        text = _LATIN_ACCENTS.sub("", _UNWANTED.sub("", text))
-        for letter, plain in _PLAIN_LETTERS.items():
-            text = text.replace(letter, plain)
-        text = "\n".join([unicodedata.normalize("NFC", word) for word in text.split("\n")])
-    return _PERIOD_OF_ACRONYM.sub("", text).split("\n") if words else []
+    text = "\n".join([word if word.isascii() else _fold_unicode(word) for word in words])
+    text = _PERIOD_OF_ACRONYM.sub("", text.lower().replace("'", ""))
+    return text.split("\n") if words else []
+
+
+def _fold_unicode(word: str) -> str:
+    word = _UNWANTED.sub("", unicodedata.normalize("NFKD", word).casefold())
+    return unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", word).translate(_PLAIN_LETTERS))

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from arcomem.common.jit import inner_loop, kernel
+from arcomem.common.jit import flat_kernel, inner_loop
 from arcomem.index.analysis import names
 from arcomem.index.analysis.names import FIELD_SHIFT, HIDDEN, INLINE, LITERAL, SECOND_SHIFT, look_up
 from arcomem.index.analysis.syntax import (
@@ -53,7 +53,7 @@ class MarkupScanner:
         return Texts(text, offsets), elements[:count, :_OUTER].copy()
 
 
-@kernel
+@flat_kernel
 def _scan(
     source: np.ndarray,
     sources: np.ndarray,

@@ -2,60 +2,71 @@
 
 import numpy as np
 
-from arcomem.common.jit import inner_loop, kernel
+from arcomem.common.jit import flat_kernel, inner_loop
 from arcomem.index.analysis.folding import fold
 from arcomem.index.analysis.vectors import eight_bytes
 from arcomem.index.analysis.words import TOO_LONG
 
-_MOST_CHUNKS = TOO_LONG // 8 + 1
+_SLOTS_PER_WORD, _CHUNKS_PER_WORD, _MOST_CHUNKS = 4, 2, TOO_LONG // 8 + 1
 _HIGH_BITS = np.int64(-0x7F7F7F7F7F7F7F80)  # 0x80 in each byte
 _MIXER = np.int64(-0x61C8864680B583EB)  # 2**64 divided by the golden ratio
 _SIGN = np.int64(-(2**63))
-_KEY, _ENTRY = 0, 1
+_MASKS = np.array([(1 << 8 * size) - 1 for size in range(8)] + [-1], np.int64)
+_EMPTY = -1
 
 
 class Vocabulary:
     """A hash table of words, which are kept in chunks of eight bytes, padded with spaces.
 
-    A word of one chunk is its own key. A longer word's key is a negative hash. An entry is the
-    word's number, with the place of its first chunk above that.
+    A word's key is its first two chunks, so that most are compared without a branch. For a longer
+    word, the second is a negative hash. Keys lie in order of arrival, so the common ones are
+    together in the processor's cache.
     """
 
     def __init__(self) -> None:
         self.words: list[str] = []  # folded, so that several may be equal; only ever appended to
-        self._table = np.zeros((2**16, 2), np.int64)
-        self._chunks = np.empty(2**17, np.int64)
+        self._keys = np.empty((0, 2), np.int64)
+        self._places = np.empty(0, np.int32)  # of each word's first chunk
+        self._chunks = np.empty(0, np.int64)
         self._sizes = np.zeros(2, np.int64)  # the words and the chunks in use
+        self._grow(2**16)
 
     def number(self, text: np.ndarray, begins: np.ndarray, ends: np.ndarray) -> np.ndarray:
         """The place in `words` of each word of the text."""
         numbers = np.empty(len(begins), np.int32)
         known, done = self._sizes[1], 0
         while True:
-            done = _number(
-                text, begins, ends, done, self._table, self._chunks, self._sizes, numbers
-            )
+            table = self._slots, self._keys, self._places, self._chunks, self._sizes
+            done = _number(text, begins, ends, done, *table, numbers)
             if done == len(numbers):
                 break
-            self._grow()
+            self._grow(2 * len(self._keys))
         self.words += fold(self._chunks[known : self._sizes[1]].tobytes().decode().split())
         return numbers
 
-    def _grow(self) -> None:
-        table = np.zeros((4 * len(self._table), 2), np.int64)
-        _rehash(self._table, table)
-        chunks = np.empty(4 * len(self._chunks), np.int64)
-        chunks[: len(self._chunks)] = self._chunks
-        self._table, self._chunks = table, chunks
+    def _grow(self, capacity: int) -> None:
+        self._keys = _enlarged(self._keys, capacity)
+        self._places = _enlarged(self._places, capacity)
+        self._chunks = _enlarged(self._chunks, _CHUNKS_PER_WORD * capacity)
+        self._slots = np.full(_SLOTS_PER_WORD * capacity, _EMPTY, np.int32)
+        _fill(self._slots, self._keys[: self._sizes[0]])
 
 
-@kernel
+def _enlarged(array: np.ndarray, length: int) -> np.ndarray:
+    larger = np.empty((length, *array.shape[1:]), array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+@flat_kernel
 def _number(
     text: np.ndarray,
     begins: np.ndarray,
     ends: np.ndarray,
     done: int,
-    table: np.ndarray,
+    slots: np.ndarray,
+    keys: np.ndarray,
+    places: np.ndarray,
     chunks: np.ndarray,
     sizes: np.ndarray,
     numbers: np.ndarray,
@@ -63,46 +74,44 @@ def _number(
     """Carries on from word `done` until the last word or a full table, and says where it is."""
     for word in range(done, len(begins)):
         begin, end = np.int64(begins[word]), np.int64(ends[word])
-        count = (end - begin >> 3) + 1
-        key = _chunk(text, begin, end)
-        for place in range(1, count):
-            key = (key ^ key >> 29) * _MIXER + _chunk(text, begin + 8 * place, end) | _SIGN
-        slot = _home(table, key)
-        while table[slot, _KEY]:
-            if table[slot, _KEY] == key and (
-                count == 1 or _is_stored(text, begin, end, chunks, table[slot, _ENTRY] >> 32)
+        head, tail = _chunk(text, begin, end), _chunk(text, begin + 8, end)
+        for at in range(begin + 16, end + 1, 8):
+            tail = _mixed(tail, _chunk(text, at, end)) | _SIGN
+        slot = _home(slots, head, tail)
+        while True:
+            number = slots[slot]
+            if number == _EMPTY or (
+                (keys[number, 0] == head) & (keys[number, 1] == tail)
+                and (end - begin < 16 or _is_stored(text, begin, end, chunks, places[number]))
             ):
                 break
-            slot = slot + 1 & len(table) - 1
-        if not table[slot, _KEY]:
-            if 2 * sizes[0] >= len(table) or sizes[1] + _MOST_CHUNKS > len(chunks):
+            slot = slot + 1 & len(slots) - 1
+        if number == _EMPTY:
+            if sizes[0] == len(keys) or sizes[1] + _MOST_CHUNKS > len(chunks):
                 return word
-            table[slot, _KEY], table[slot, _ENTRY] = key, sizes[1] << 32 | sizes[0]
-            for place in range(count):
-                chunks[sizes[1] + place] = _chunk(text, begin + 8 * place, end)
+            number = slots[slot] = sizes[0]
+            keys[number, 0], keys[number, 1], places[number] = head, tail, sizes[1]
             sizes[0] += 1
-            sizes[1] += count
-        numbers[word] = table[slot, _ENTRY] & 0x7FFFFFFF
+            for at in range(begin, end + 1, 8):
+                chunks[sizes[1]] = _chunk(text, at, end)
+                sizes[1] += 1
+        numbers[word] = number
     return len(begins)
 
 
-@kernel
-def _rehash(old: np.ndarray, table: np.ndarray) -> None:
-    for place in range(len(old)):
-        key = old[place, _KEY]
-        if key:
-            slot = _home(table, key)
-            while table[slot, _KEY]:
-                slot = slot + 1 & len(table) - 1
-            table[slot, _KEY], table[slot, _ENTRY] = key, old[place, _ENTRY]
+@flat_kernel
+def _fill(slots: np.ndarray, keys: np.ndarray) -> None:
+    for number in range(len(keys)):
+        slot = _home(slots, keys[number, 0], keys[number, 1])
+        while slots[slot] != _EMPTY:
+            slot = slot + 1 & len(slots) - 1
+        slots[slot] = number
 
 
 @inner_loop
 def _chunk(text: np.ndarray, at: int, end: int) -> int:
     """Setting bit 5 of the ASCII bytes lowers their case, and turns the padding into spaces."""
-    chunk = eight_bytes(text, at)
-    if end - at < 8:
-        chunk &= (1 << 8 * (end - at)) - 1
+    chunk = eight_bytes(text, at) & _MASKS[min(max(end - at, 0), 8)]
     return chunk | (~chunk & _HIGH_BITS) >> 2 & 0x2020202020202020
 
 
@@ -114,5 +123,10 @@ def _is_stored(text: np.ndarray, begin: int, end: int, chunks: np.ndarray, place
 
 
 @inner_loop
-def _home(table: np.ndarray, key: int) -> int:
-    return (key ^ key >> 32) * _MIXER >> 32 & len(table) - 1
+def _mixed(first: int, second: int) -> int:
+    return (first ^ first >> 32) * _MIXER + second
+
+
+@inner_loop
+def _home(slots: np.ndarray, head: int, tail: int) -> int:
+    return _mixed(_mixed(head, tail), 0) >> 32 & len(slots) - 1

@@ -10,7 +10,7 @@ import unicodedata
 
 import numpy as np
 
-from arcomem.common.jit import inner_loop, kernel
+from arcomem.common.jit import flat_kernel, inner_loop
 from arcomem.index.analysis.folding import IGNORED
 from arcomem.index.analysis.vectors import WIDTH, first, within
 from arcomem.index.texts import Texts
@@ -60,7 +60,7 @@ def _character_kinds(classified: int) -> np.ndarray:
     return kinds
 
 
-@kernel
+@flat_kernel
 def _split(
     text: np.ndarray, length: int, kinds: np.ndarray, begins: np.ndarray, ends: np.ndarray
 ) -> int:
