@@ -17,9 +17,10 @@ from typing import Any, BinaryIO
 from arcomem.common.errors import UsageError
 from arcomem.storage.filesystem import FileInfo, FileSystem, Location
 from arcomem.storage.hadoop_site import default_filesystem
-from arcomem.storage.webhdfs import RemoteFile, WebHdfs
+from arcomem.storage.webhdfs import HdfsError, RemoteFile, WebHdfs
 
 _BUFFER = 2**16
+_TRIES = 20
 _ABANDONED_SECONDS = 24 * 3600  # no live writer's upload is this old
 
 
@@ -130,15 +131,22 @@ class HadoopFileSystem(FileSystem):
 
     def _replace(self, target: str, new: str, stage: str) -> None:
         """One rename replaces a file. A folder takes two, between which the old one is kept."""
-        kind = self._kind(target)
-        if kind is None or kind == "FILE" == self._kind(new):
-            self._rename(new, target)
-            return
-        old = posixpath.join(stage, "old")
-        self._delete(old)
-        self._rename(target, old)
-        self._rename(new, target)
-        self._delete(old)
+        old = posixpath.join(stage, f"old-{uuid.uuid4().hex}")
+        for tries_left in reversed(range(_TRIES)):
+            kind = self._kind(target)
+            if kind == "DIRECTORY" or (kind and self._kind(new) == "DIRECTORY"):
+                with suppress(FileNotFoundError):
+                    self._rename(target, old)
+            try:
+                self._rename(new, target)
+                break
+            except HdfsError:
+                if not tries_left:
+                    raise
+                if self._kind(target):  # another writer has put its own there
+                    self._delete(old)
+        if kind:
+            self._delete(old)
 
     @contextmanager
     def _stage(self, target: str) -> Iterator[str]:
@@ -149,14 +157,14 @@ class HadoopFileSystem(FileSystem):
             yield stage
         finally:
             if not self._delete_if_empty(stage):
-                with suppress(FileNotFoundError):
+                with suppress(FileNotFoundError, HdfsError):  # a live writer was quicker
                     self._clear_up(stage, target)
 
     def _clear_up(self, stage: str, target: str) -> None:
         """Undoes what writers that were killed left half done."""
         for entry in self._list(stage):
             leftover = posixpath.join(stage, entry["pathSuffix"])
-            if entry["pathSuffix"] == "old" and self._kind(target) is None:
+            if entry["pathSuffix"].startswith("old-") and self._kind(target) is None:
                 self._rename(leftover, target)
             elif entry["modificationTime"] / 1000 < time.time() - _ABANDONED_SECONDS:
                 self._delete(leftover)

@@ -10,9 +10,9 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
+from urllib.parse import quote
 
 from arcomem import storage
-from arcomem.common.fingerprint import fingerprint
 from arcomem.engines.base import Job
 from arcomem.engines.cluster.batch import Batch, Share, shares_of
 from arcomem.engines.cluster.engine import ClusterEngine
@@ -30,7 +30,9 @@ _STAND_INS = {
     "pipes.py": "from shlex import quote",
     "distutils/__init__.py": "",
     "distutils/spawn.py": "from shutil import which as find_executable",
-    "distutils/version.py": "import re\nLooseVersion = lambda v: [*map(int, re.findall('[0-9]+', v))]",
+    "distutils/version.py": (
+        "import re; LooseVersion = lambda v: [*map(int, re.findall('[0-9]+', v))]"
+    ),
 }
 
 
@@ -43,8 +45,8 @@ class MrjobEngine(ClusterEngine):
     def scratch(self, folder: Path) -> Location:
         if not storage.is_remote(default_filesystem()):
             return super().scratch(folder)
-        name = fingerprint(socket.gethostname(), str(folder.resolve()))
-        return storage.join(_hdfs_home(), "scratch", name)
+        mirror = quote(f"{socket.gethostname()}{folder.resolve()}")  # HDFS allows no colon
+        return storage.join(_hdfs_home(), "scratch", mirror)
 
     @abstractmethod
     def _options(self, job: Job, batch: Batch, mappers: int, reducers: int) -> list[str]:
