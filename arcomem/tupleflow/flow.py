@@ -77,11 +77,10 @@ class BatchPipe(Pipe):
 
     def send_items(self, items: Iterable[Any]) -> None:
         items = iter(items)
-        while True:
-            self._rows += islice(items, self._limit - len(self._rows))
-            if len(self._rows) < self._limit:
-                return
-            self._flush()
+        while rows := list(islice(items, self._limit - len(self._rows))):
+            self._rows += rows
+            if len(self._rows) >= self._limit:
+                self._flush()
 
     def send_batch(self, batch: pa.RecordBatch) -> None:
         self._flush()
@@ -182,7 +181,7 @@ class RunningStep:
     def _once(self, method: Callable[..., Any], *arguments: Any) -> Iterator[Any]:
         try:
             if (results := method(*arguments)) is not None:
-                yield from results
+                yield from [results] if isinstance(results, pa.RecordBatch) else results
         except (Exception, SystemExit) as error:
             raise StepError(f"{self._name} failed") from error
 

@@ -26,8 +26,7 @@ class Ledger:
         for key in set(self._known()) - keys:
             self.forget(key)
         storage.remove(self._folder / "spills")
-        for name in "spills", "stderr":
-            (self._folder / name).mkdir(exist_ok=True)
+        (self._folder / "stderr").mkdir(exist_ok=True)
 
     def is_complete(self, key: Key) -> bool:
         return self._mark(key, ".complete").exists()
@@ -73,7 +72,7 @@ class Ledger:
             with storage.fetched(written) as copy:
                 shutil.copyfile(copy, log)
         log.touch()
-        return log.read_text("utf-8")
+        return log.read_text("utf-8", "replace")
 
     def forget(self, key: Key) -> None:
         if not self._mark(key).exists():

@@ -1,9 +1,7 @@
 """Turns a plan into the tasks that an engine runs: one for each instance of each stage."""
 
-import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +12,7 @@ from arcomem.common.code import code_fingerprint
 from arcomem.common.errors import ArcomemError
 from arcomem.common.fingerprint import fingerprint
 from arcomem.engines.base import describe_failure
+from arcomem.tupleflow.log import logging_to
 from arcomem.tupleflow.parameters import parameters_of
 from arcomem.tupleflow.plan import Chain, Feed, Fork, Plan, StagePlan
 from arcomem.tupleflow.steps import create
@@ -87,23 +86,17 @@ class InstanceTask:
         from arcomem.tupleflow.instance import run_instance
 
         # Spills belong on the disk that the user chose, where the task can reach it.
-        beside = None if storage.is_remote(self.scratch) else Path(self.scratch, "spills")
-        with tempfile.TemporaryDirectory(prefix="tupleflow-", dir=beside) as name:
-            log_path, scratch = Path(name, "log"), Path(name, "scratch")
-            scratch.mkdir()
+        spills = None if storage.is_remote(self.scratch) else Path(self.scratch, "spills")
+        if spills:
+            spills.mkdir(parents=True, exist_ok=True)
+        with (
+            logging_to(self.key.log(self.scratch)),
+            tempfile.TemporaryDirectory(prefix="tupleflow-", dir=spills) as scratch,
+        ):
             try:
-                with (
-                    log_path.open("w", encoding="utf-8", errors="backslashreplace") as log,
-                    redirect_stdout(log),
-                    redirect_stderr(log),
-                ):
-                    return run_instance(self, scratch)
+                return run_instance(self, Path(scratch))
             except StepError as error:
                 raise ArcomemError(_describe(error)) from None
-            finally:
-                if log_path.stat().st_size:
-                    with storage.staged_file(self.key.log(self.scratch)) as published:
-                        shutil.move(log_path, published)
 
 
 def tasks_of(plan: Plan, scratch: storage.Location, memory: int) -> Iterator[InstanceTask]:

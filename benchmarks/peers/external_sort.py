@@ -4,10 +4,10 @@ Usage: external_sort.py arcomem|duckdb FILE BYTES SCRATCH. Prints a digest of th
 how far the process's peak memory rose above what it held before the sort.
 """
 
-import resource
+import re
 import sys
+from pathlib import Path
 
-import psutil
 import pyarrow as pa
 import xxhash
 
@@ -33,12 +33,17 @@ def with_duckdb(memory, scratch):
     return lambda rows: connection.from_arrow(rows).order("key, row DESC").to_arrow_reader(8192)
 
 
+def resident(measure):
+    """Bytes, from Linux. The peak in `getrusage` would include the parent process's."""
+    return int(re.search(rf"{measure}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024
+
+
 def main(contender, path, memory, scratch):
     sort = {"arcomem": with_arcomem, "duckdb": with_duckdb}[contender](int(memory), scratch)
-    before, digest = psutil.Process().memory_info().rss, xxhash.xxh3_64()
+    before, digest = resident("VmRSS"), xxhash.xxh3_64()
     for batch in sort(pa.ipc.open_stream(pa.OSFile(path))):
         digest.update(batch["row"].to_numpy())
-    print(digest.hexdigest(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 - before)
+    print(digest.hexdigest(), resident("VmHWM") - before)
 
 
 if __name__ == "__main__":

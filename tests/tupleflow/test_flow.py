@@ -127,6 +127,42 @@ def test_broadcast_join_with_side_endpoints_and_an_unhashed_each(job_with, run, 
     assert numbers(rows("odd")) == [1, 3, 5, 7, 9]
 
 
+def test_a_step_may_share_an_unordered_output_with_its_chain(job_with, run, rows):
+    job = job_with("""
+    class Both(StandardStep):
+        input_type = output_type = Item
+        x = SideOutput(Item)
+        def process(self, item):
+            self.x.write(item)
+            yield item
+    """)
+    job.stage("make", step("mine.Numbers", upto=100), "mine.Both", Output("x"))
+    job.stage("write", Input("x"), writer())
+    job.connect("make", "write", "x", ITEM)
+    run(job)
+    assert sorted(numbers(rows("out"))) == sorted([*range(100)] * 2)
+
+
+def test_all_that_an_instance_prints_is_in_its_own_log(job_with, run, tmp_path):
+    job = job_with("""
+    import logging, os
+    log = logging.Logger("mine")
+    log.addHandler(logging.StreamHandler())
+    class Talk(Processor):
+        def process(self, item):
+            print("printed", item.n)
+            log.warning("logged")
+            os.write(1, b"written\\n")
+    """)
+    job.stage("make", step("mine.Numbers", upto=4), Output("x"))
+    job.stage("talk", Input("x"), "mine.Talk")
+    job.connect("make", "talk", "x", ITEM, assignment="each", hash="+n", hash_count=4)
+    run(job)
+    for n in range(4):
+        log = tmp_path / "tmp" / "stderr" / f"talk.{n}"
+        assert log.read_text() == f"printed {n}\nlogged\nwritten\n"
+
+
 def test_files_pass_to_a_later_stage(job_with, run, rows):
     job = job_with("""
     class Make(Source):
