@@ -26,7 +26,7 @@ def read_process(element: Element, reader: Reader) -> ProcessSettings:
         class_name=reader.value(element, "class", default=""),
         dependencies=tuple(dict.fromkeys(filter(None, dependencies))),
         jvm=reader.value(element, "jvmArgs", JvmArgs.parse, JvmArgs()),
-        table=reader.value(element, "table", _parse_table, default_table),
+        table=reader.value(element, "table", parse_table, default_table),
         mimetype_regex=reader.value(element, "filter/mimetype/regex", _parse_regex),
         use_mime=reader.value(element, "filter/mimetype/useMime", parse_boolean, False),
         inputs=tuple(reader.value(element, path, parse_location, "") for path in inputs),
@@ -52,7 +52,7 @@ def bind_class(settings: ProcessSettings, element: Element, reader: Reader) -> P
     return settings
 
 
-def _parse_table(text: str) -> str:
+def parse_table(text: str) -> str:
     if not re.fullmatch(r"(\w+:)?\w[\w.-]*", text, re.ASCII):
         raise UsageError(f"'{text}' is not a table name: use letters, digits, '_', '-' and '.'.")
     return text
@@ -97,5 +97,5 @@ def _parse_regex(text: str) -> str:
 
 def _parse_output(text: str) -> str:
     if text.startswith(TABLE_PREFIX):
-        return TABLE_PREFIX + _parse_table(text.removeprefix(TABLE_PREFIX).strip())
+        return TABLE_PREFIX + parse_table(text.removeprefix(TABLE_PREFIX).strip())
     return parse_location(text)

@@ -1,0 +1,9 @@
+<hdfsProcess>
+  <id>anchors</id>
+  <class>AnchorText</class>
+  <dependencies>
+    <dependency>links</dependency>
+  </dependencies>
+  <output>${workspace}/output/anchors</output>
+  <forceOverwrite>true</forceOverwrite>
+</hdfsProcess>

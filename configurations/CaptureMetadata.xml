@@ -1,0 +1,4 @@
+<standardProcess>
+  <id>metadata</id>
+  <class>CaptureMetadata</class>
+</standardProcess>

@@ -1,0 +1,9 @@
+<hdfsProcess>
+  <id>domain-graph</id>
+  <class>DomainGraph</class>
+  <dependencies>
+    <dependency>links</dependency>
+  </dependencies>
+  <output>${workspace}/output/domain-graph</output>
+  <forceOverwrite>true</forceOverwrite>
+</hdfsProcess>

@@ -1,0 +1,6 @@
+<standardProcess>
+  <id>duplicates</id>
+  <class>ExactDuplicates</class>
+  <output>${workspace}/output/duplicates</output>
+  <forceOverwrite>true</forceOverwrite>
+</standardProcess>

@@ -1,0 +1,12 @@
+<standardProcess>
+  <id>text</id>
+  <class>ExtractText</class>
+  <configuration>
+    <entry>
+      <key>format</key>
+      <value>jsonl</value>
+    </entry>
+  </configuration>
+  <output>${workspace}/output/text</output>
+  <forceOverwrite>true</forceOverwrite>
+</standardProcess>

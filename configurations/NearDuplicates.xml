@@ -1,0 +1,12 @@
+<standardProcess>
+  <id>near-duplicates</id>
+  <class>NearDuplicates</class>
+  <configuration>
+    <entry>
+      <key>threshold</key>
+      <value>0.8</value>
+    </entry>
+  </configuration>
+  <output>${workspace}/output/near-duplicates</output>
+  <forceOverwrite>true</forceOverwrite>
+</standardProcess>

@@ -1,0 +1,9 @@
+<hdfsProcess>
+  <id>page-graph</id>
+  <class>PageGraph</class>
+  <dependencies>
+    <dependency>links</dependency>
+  </dependencies>
+  <output>${workspace}/output/page-graph</output>
+  <forceOverwrite>true</forceOverwrite>
+</hdfsProcess>

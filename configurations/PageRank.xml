@@ -1,0 +1,9 @@
+<localProcess>
+  <id>pagerank</id>
+  <class>PageRank</class>
+  <dependencies>
+    <dependency>links</dependency>
+  </dependencies>
+  <output>${workspace}/output/pagerank</output>
+  <forceOverwrite>true</forceOverwrite>
+</localProcess>

@@ -1,0 +1,15 @@
+<localProcess>
+  <id>retrieval</id>
+  <class>Retrieval</class>
+  <dependencies>
+    <dependency>index</dependency>
+  </dependencies>
+  <configuration>
+    <entry>
+      <key>queries</key>
+      <value>${config}/samples/queries.tsv</value>
+    </entry>
+  </configuration>
+  <output>${workspace}/output/retrieval</output>
+  <forceOverwrite>true</forceOverwrite>
+</localProcess>

@@ -1,0 +1,4 @@
+<standardProcess>
+  <id>nlp</id>
+  <class>SampleGateProcess</class>
+</standardProcess>

@@ -1,0 +1,15 @@
+<standardProcess>
+  <id>image</id>
+  <class>SampleImageProcess</class>
+  <configuration>
+    <entry>
+      <key>min.facedetect.size</key>
+      <value>30</value>
+    </entry>
+  </configuration>
+  <filter>
+    <mimetype>
+      <regex>^image/.*$</regex>
+    </mimetype>
+  </filter>
+</standardProcess>

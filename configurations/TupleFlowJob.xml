@@ -1,0 +1,19 @@
+<localProcess>
+  <id>word-count</id>
+  <class>TupleFlowJob</class>
+  <dependencies>
+    <dependency>text</dependency>
+  </dependencies>
+  <configuration>
+    <entry>
+      <key>job</key>
+      <value>${config}/samples/word-count.xml</value>
+    </entry>
+    <entry>
+      <key>input</key>
+      <value>${workspace}/output/text</value>
+    </entry>
+  </configuration>
+  <output>${workspace}/output/word-count</output>
+  <forceOverwrite>true</forceOverwrite>
+</localProcess>

@@ -1,0 +1,6 @@
+<standardProcess>
+  <id>history</id>
+  <class>UrlHistory</class>
+  <output>table:url_history</output>
+  <forceOverwrite>true</forceOverwrite>
+</standardProcess>

@@ -1,0 +1,1 @@
+"""Captures that repeat an earlier one, exactly or nearly."""

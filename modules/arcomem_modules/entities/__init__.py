@@ -1,0 +1,1 @@
+"""Named entities: the module, and a finder for each source of them."""
