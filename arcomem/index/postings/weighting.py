@@ -17,7 +17,7 @@ REMEMBERED = 64  # Dirichlet's gain depends on the count alone, and is kept for 
 
 WEIGHTING = np.dtype(
     [("kind", np.int64)]
-    + [(name, np.float64) for name in ("weight", "absent", "scale", "a", "b")]
+    + [(name, np.float64) for name in ("weight", "absent", "scale", "a", "b", "typical")]
     + [("gains", np.float64, REMEMBERED)],
     align=True,
 )

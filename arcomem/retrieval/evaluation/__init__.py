@@ -1,0 +1,7 @@
+"""Evaluates explicit query trees, which `arcomem.retrieval.tree` describes."""
+
+from arcomem.retrieval.evaluation.custom import CountOperator, ExtentOperator, ScoreOperator
+from arcomem.retrieval.evaluation.evaluator import Evaluator
+from arcomem.retrieval.evaluation.flat import FlatQuery, Window
+
+__all__ = ["CountOperator", "Evaluator", "ExtentOperator", "FlatQuery", "ScoreOperator", "Window"]
