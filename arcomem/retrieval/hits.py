@@ -1,0 +1,81 @@
+"""The results of a search. They stay two arrays until they are looked at."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from itertools import count
+from typing import Any, overload
+
+import numpy as np
+
+from arcomem.retrieval.collection import Collection, Document
+
+
+class Hit(Document):
+    __slots__ = ("_hits", "rank", "score")
+
+    def __init__(self, hits: "Hits", number: int, score: float, rank: int) -> None:
+        self.collection, self.number = hits.collection, number
+        self._hits, self.score, self.rank = hits, score, rank
+
+    @property
+    def captures(self) -> list[Document]:
+        """The identical captures that were folded into this hit, itself too, oldest first."""
+        if not self._hits.folded:
+            return [self]
+        numbers, allowed = self.collection.contents.alike(self.number), self._hits.allowed
+        return self.collection.by_date(numbers if allowed is None else numbers[allowed[numbers]])
+
+    @property
+    def dates(self) -> list[datetime]:
+        return [capture.date for capture in self.captures if capture.date]
+
+    def as_dict(self) -> dict[str, Any]:
+        values = {"rank": self.rank, "score": self.score, **super().as_dict()}
+        if self._hits.folded:
+            dates = (self.collection.value("date", capture.number) for capture in self.captures)
+            values["dates"] = [date for date in dates if date]
+        return values
+
+    def __repr__(self) -> str:
+        return f"Hit(docno={self.docno!r}, score={self.score!r})"
+
+
+class Hits(Sequence[Hit]):
+    """Best first. `docnos` and `scores` give all the values at once, without making any `Hit`."""
+
+    __slots__ = ("allowed", "collection", "folded", "numbers", "scores")
+
+    def __init__(
+        self,
+        collection: Collection,
+        numbers: np.ndarray,
+        scores: np.ndarray,
+        allowed: np.ndarray | None = None,
+        folded: bool = False,
+    ) -> None:
+        self.collection, self.numbers, self.scores = collection, numbers, scores
+        self.allowed, self.folded = allowed, folded
+
+    @property
+    def docnos(self) -> list[str]:
+        return self.collection.column("docno")[self.numbers].tolist()
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __iter__(self) -> Iterator[Hit]:
+        rows = zip(self.numbers.tolist(), self.scores.tolist(), count(1))
+        return (Hit(self, number, score, rank) for number, score, rank in rows)
+
+    @overload
+    def __getitem__(self, place: int) -> Hit: ...
+    @overload
+    def __getitem__(self, place: slice) -> list[Hit]: ...
+    def __getitem__(self, place: int | slice) -> Hit | list[Hit]:
+        chosen = range(len(self))[place]
+        if isinstance(chosen, range):
+            return [self[one] for one in chosen]
+        return Hit(self, int(self.numbers[chosen]), float(self.scores[chosen]), chosen + 1)
+
+    def __repr__(self) -> str:
+        return f"Hits({list(self)})"

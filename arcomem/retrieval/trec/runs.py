@@ -1,0 +1,77 @@
+"""Reading and writing TREC runs, and reading relevance judgments."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from itertools import count
+from pathlib import Path
+from urllib.parse import quote
+
+from arcomem.common.errors import UsageError
+from arcomem.common.text import open_text
+
+Run = dict[str, dict[str, float]]
+"""Topic, then docno, to score."""
+Judgments = dict[str, dict[str, float]]
+"""Topic, then docno, to grade of relevance."""
+
+_SPACE = re.compile(r"\s")
+_BEIR_HEADER = ["query-id", "corpus-id", "score"]
+
+
+def format_ranking(topic: str, docnos: Sequence[str], scores: Sequence[float], tag: str) -> str:
+    """One topic's lines of a run. White space separates its columns, so names have it escaped."""
+    if _SPACE.search("".join(docnos)):
+        docnos = [_one_word(docno) for docno in docnos]
+    start, end = f"{topic} Q0", _one_word(tag)
+    rows = zip(docnos, count(1), scores)
+    return "".join([f"{start} {docno} {rank} {score:.8f} {end}\n" for docno, rank, score in rows])
+
+
+def read_run(path: Path) -> Run:
+    run: Run = {}
+    for place, columns in _rows(path):
+        if len(columns) < 6:
+            raise UsageError(f"{place}: expected 'topic Q0 docno rank score tag'.")
+        topic, _, docno, _, score = columns[:5]
+        ranking = run.setdefault(topic, {})
+        if docno in ranking:
+            raise UsageError(f"{place}: topic {topic} lists {docno} twice.")
+        ranking[docno] = _number(score, place)
+    return run
+
+
+def read_judgments(path: Path) -> Judgments:
+    """Read TREC's four columns, or BEIR's three."""
+    judgments: Judgments = {}
+    widths = {3, 4}
+    for place, columns in _rows(path):
+        if columns == _BEIR_HEADER:
+            continue
+        if not (widths := widths & {len(columns)}):
+            raise UsageError(f"{place}: expected a judgment, as 'topic 0 docno grade'.")
+        topic, docno, grade = columns[0], columns[-2], _number(columns[-1], place)
+        if judgments.setdefault(topic, {}).setdefault(docno, grade) != grade:
+            raise UsageError(f"{place}: {docno} already has another grade for topic {topic}.")
+    return judgments
+
+
+def _one_word(name: str) -> str:
+    return _SPACE.sub(lambda space: quote(space[0]), name)
+
+
+def _rows(path: Path) -> Iterator[tuple[str, list[str]]]:
+    with open_text(path) as lines:
+        for number, line in enumerate(lines, 1):
+            if (columns := line.split()) and not columns[0].startswith("#"):
+                yield f"{path}:{number}", columns
+
+
+def _number(text: str, place: str) -> float:
+    try:
+        number = float(text)
+    except ValueError:
+        number = math.nan
+    if math.isnan(number):
+        raise UsageError(f"{place}: '{text}' is not a number.")
+    return number

@@ -1,0 +1,94 @@
+import json
+
+import pytest
+
+from arcomem import ArcomemError
+from arcomem.retrieval.trec.topics import read_topics
+
+EXPECTED = [("51", "R&D café"), ("52", '"white house" <b')]
+RECORDS = [{"number": number, "text": text} for number, text in EXPECTED]
+FORMS = {
+    "tsv": '51\tR&D café\n\n52\t"white house" <b\n',
+    "tsv with a header": '# notes\nqid\tquery\n 51 \t R&D café\t\n52\t"white house" <b\n\t\n',
+    "trec": """
+<top>
+<head> Tipster Topic Description
+<num> Number:  051
+<title> Topic: R&D
+café
+
+<desc> Description:
+What is there?
+</top>
+<TOP><NUM>52</NUM><TITLE>"white house" <b </TITLE><DESC>Who?</DESC></TOP>
+""",
+    "galago xml": """
+<parameters>
+  <query><number>51</number><text> R&amp;D café </text></query>
+  <query><text><![CDATA["white house" <b]]></text><number>52</number></query>
+</parameters>""",
+    "web track": """<webtrack2009>
+  <topic number="51"><query>R&amp;D café</query></topic>
+  <topic number="52"><query>"white house" &lt;b</query></topic>
+</webtrack2009>""",
+    "galago json": json.dumps({"queries": RECORDS}, indent=1, ensure_ascii=False),
+    "json list": json.dumps(RECORDS),
+    "json lines": "\n\n".join(json.dumps({"_id": int(n), "text": text}) for n, text in EXPECTED),
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, encoding="utf-8", **options):
+        (tmp_path / "topics").write_bytes(text.encode(encoding))
+        return read_topics(tmp_path / "topics", **options)
+
+    return read
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")]
+)
+def test_every_form_gives_the_same_topics(read, form, encoding, newline):
+    topics = read(FORMS[form].replace("\n", newline), encoding)
+    assert [(topic.id, topic.text) for topic in topics] == EXPECTED
+
+
+def test_another_section_of_trec_topics(read):
+    assert [topic.text for topic in read(FORMS["trec"], field="desc")] == ["What is there?", "Who?"]
+
+
+def test_galago_parameters_are_global_or_per_query(read):
+    own = {"number": "2", "text": "b", "scorer": "bm25", "b": 0.4, "requested": 3}
+    queries = [{"number": "1", "text": "a"}, own]
+    first, second = read(json.dumps({"index": "ix", "requested": 5, "mu": 9, "queries": queries}))
+    assert (first.options, first.indexes) == ({"k": 5, "scorer": "dirichlet:mu=9"}, ("ix",))
+    assert second.options == {"k": 3, "scorer": "bm25:b=0.4"}
+    (topic,) = read(
+        "<parameters><index>a</index><index>b</index><count>7</count><queryType>simple</queryType>"
+        "<query><number>1</number><text>x</text></query></parameters>"
+    )
+    assert (topic.options, topic.indexes) == ({"k": 7, "mode": "simple"}, ("a", "b"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1\ta\nwhite house\n", "topics:2: expected an id, a tab"),
+        ("1\ta\n1\tb\n", "topics:2: query 1 is already at .*topics:1"),
+        ("my query\ta\n", "must be one word"),
+        ("\n", "no queries"),
+        ("\n<top><title>a</top>", "topics:2: the topic has no <num>"),
+        ("<parameters>\n<query><number>1</number></query></parameters>", ":2: .* no 'text'"),
+        ('{"queries": [\n}', "topics:2: not valid JSON"),
+        ('{"queries": [3]}', "query 1: the query has no 'number'"),
+        ('{"id": 1, "text": "a"}\n{"id": 2}\n{"id": 3}', "topics:2: the query has no 'text'"),
+        ('{"requested": 0, "queries": [{"id": 1, "text": ""}]}', "must be 1 or more"),
+        ("[" * 100_000, "nests too deeply"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_faults_are_placed(read, text, message):
+    with pytest.raises(ArcomemError, match=message):
+        read(text)
