@@ -2,9 +2,10 @@
 
 from arcomem.archive.account import Account
 from arcomem.archive.capture import Capture
+from arcomem.archive.checking import check_archive
 from arcomem.archive.limits import UnreadableBody
 from arcomem.archive.links import Link
-from arcomem.archive.reading import check_archive, read_resources
+from arcomem.archive.reading import read_resources
 from arcomem.archive.resource import Resource
 
 __all__ = [

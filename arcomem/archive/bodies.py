@@ -27,7 +27,8 @@ def moved(file: str) -> DamagedError:
 
 def changed(file: str) -> DamagedError:
     return DamagedError(
-        f"{file} has changed since it was ingested. Restore it, or run `arcomem ingest` on it again."
+        f"{file} has changed since it was ingested. Restore it, or run `arcomem ingest` on it "
+        "again."
     )
 
 

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 
 class Damage(NamedTuple):
-    kind: Literal["repaired", "truncated", "lost"]
+    kind: Literal["repaired", "truncated", "lost", "altered"]
     offset: int
     message: str
 

@@ -82,6 +82,7 @@ def inflated_chunks(source: OpenVolume, codec: Codec, offset: int, end: int) -> 
             damage = Damage("truncated", start, "the file ends within a compressed member")
         else:
             what = "a corrupt compressed member" if is_frame else "not compressed data"
-            damage = Damage("lost", start, f"{(resume or end) - start} bytes are {what}")
+            doubt = f"; the {skip} bytes that it gave before the fault may be wrong" if skip else ""
+            damage = Damage("lost", start, f"{(resume or end) - start} bytes are {what}{doubt}")
         yield Chunk(b"", start, 0, damage)
         offset = resume or end

@@ -1,19 +1,14 @@
 """Makes one table of many parts: drops repeated records, and gives revisits their bodies."""
 
-import base64
-import hashlib
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from arcomem.archive.bodies import Bodies
 from arcomem.archive.catalogue import Part, write_part
+from arcomem.archive.digests import compute_digest, normal_digest
 from arcomem.archive.entries import Entry, Reference
 from arcomem.common.errors import DamagedError
 from arcomem.storage import Location
-
-_HEX = re.compile(r"(?:[\da-f]{32}|[\da-f]{40}|[\da-f]{64})")
-_ALGORITHMS = ("sha1", "sha256", "md5")
 
 
 def link(parts: Sequence[Part], folder: Location) -> list[Part]:
@@ -43,17 +38,17 @@ class _Originals:
         self._bodies = Bodies(folder)
         self._exact: dict[str, Entry] = {}
         self._by_url: dict[str, list[Entry]] = defaultdict(list)
-        self._computed: dict[tuple[str, str], str] = {}
+        self._computed: dict[tuple[str, str], str | None] = {}
         names, urls = set[str](), set[str]()
         for entry in _entries([part for part in parts if part.revisits], folder):
             if reference := entry.reference:
-                names.update((reference.record_id, _normal(entry.warc_digest)))
+                names.update((reference.record_id, normal_digest(entry.warc_digest)))
                 urls.add(reference.url)
         names.discard("")
         for entry in _entries(parts, folder):
             if entry.reference:
                 continue
-            for name in names.intersection((entry.record_id, _normal(entry.warc_digest))):
+            for name in names.intersection((entry.record_id, normal_digest(entry.warc_digest))):
                 if name not in self._exact or self._exact[name].truncated > entry.truncated:
                     self._exact[name] = entry
             if entry.url in urls and entry.record_type != "conversion":
@@ -74,7 +69,7 @@ class _Originals:
         )
 
     def _find(self, revisit: Entry, reference: Reference) -> Entry | None:
-        digest = _normal(revisit.warc_digest)
+        digest = normal_digest(revisit.warc_digest)
         if exact := self._exact.get(reference.record_id) or self._exact.get(digest):
             return exact
         algorithm = digest.partition(":")[0]
@@ -82,7 +77,7 @@ class _Originals:
         candidates = [
             entry
             for entry in self._by_url.get(reference.url, ())
-            if not digest or not _normal(entry.warc_digest).startswith(f"{algorithm}:")
+            if not digest or not normal_digest(entry.warc_digest).startswith(f"{algorithm}:")
         ]
         if dated := [entry for entry in candidates if entry.timestamp == reference.timestamp]:
             return dated[0]
@@ -95,29 +90,16 @@ class _Originals:
 
     def _digest(self, entry: Entry, algorithm: str) -> str | None:
         """For records that state none, as in all ARC files."""
-        if algorithm not in _ALGORITHMS or not entry.place:
+        if not entry.place:
             return None
         if (entry.id, algorithm) not in self._computed:
-            digest = hashlib.new(algorithm, usedforsecurity=False)
             try:
-                for piece in self._bodies.read(entry.place).payload():
-                    digest.update(piece)
+                digest = compute_digest(algorithm, self._bodies.read(entry.place).payload())
             except DamagedError:  # its file is gone, which reading the table will report
                 return None
-            self._computed[entry.id, algorithm] = _normal(f"{algorithm}:{digest.hexdigest()}")
+            self._computed[entry.id, algorithm] = digest
         return self._computed[entry.id, algorithm]
 
 
 def _entries(parts: Sequence[Part], folder: Location) -> Iterator[Entry]:
     return (entry for part in parts for entry in part.entries(folder))
-
-
-def _normal(digest: str) -> str:
-    """Crawlers differ in case, in padding, and in writing hexadecimal or base 32."""
-    if not digest:
-        return ""
-    algorithm, _, value = digest.lower().rpartition(":")
-    algorithm = algorithm.replace("-", "") or "sha1"
-    if _HEX.fullmatch(value) and (len(value) > 32 or algorithm == "md5"):
-        value = base64.b32encode(bytes.fromhex(value)).decode().lower()
-    return f"{algorithm}:{value.rstrip('=')}"

@@ -1,6 +1,6 @@
 """One pass over a piece of an archive, which is all that any reader of archives makes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from arcomem.archive.account import Account
 from arcomem.archive.bodies import Bodies, body_in
 from arcomem.archive.damage import Damage
 from arcomem.archive.entries import Entry, capture_url, describe
-from arcomem.archive.records import RecordReader
+from arcomem.archive.records import Record, RecordReader
 from arcomem.archive.resource import Resource
 from arcomem.archive.survey import PIECE_BYTES, Input, Piece, find_inputs, survey
 from arcomem.archive.syntax import SYNTAXES
@@ -30,7 +30,10 @@ class Found(NamedTuple):
         return Bodies("").resource(entry)
 
 
-def scan(piece: Piece, account: Account) -> Iterator[Found]:
+Inspector = Callable[[Record, OpenVolume], Damage | None]
+
+
+def scan(piece: Piece, account: Account, inspect: Inspector | None = None) -> Iterator[Found]:
     volume = piece.volume
     source = OpenVolume(volume)
     account.form = account.form or piece.form
@@ -40,6 +43,8 @@ def scan(piece: Piece, account: Account) -> Iterator[Found]:
         account.report(damage._replace(message=damage.message + within))
 
     for record in RecordReader(source, SYNTAXES[piece.syntax], piece.start, piece.end, report):
+        if inspect and (damage := inspect(record, source)):
+            report(damage)
         if not (url := capture_url(record)):
             account.records["other"] += 1
             if url is not None:
@@ -68,19 +73,6 @@ def open_account(file: Input, piece_bytes: int = PIECE_BYTES) -> tuple[Account, 
 def close_account(account: Account) -> None:
     if account.state == "read" and not account.records:
         account.state, account.form = "failed", "no record is readable"
-
-
-def check_archive(path: str | Path) -> list[Account]:
-    """Reads a file, or a folder's files, to the end, verifying the checksum of every frame."""
-    accounts = []
-    for file in find_inputs([path]):
-        account, pieces = open_account(file)
-        for piece in pieces:
-            for _ in scan(piece, account):
-                pass
-        close_account(account)
-        accounts.append(account)
-    return accounts
 
 
 def read_resources(path: str | Path) -> Iterator[Resource]:

@@ -8,10 +8,13 @@ from typing import NamedTuple
 from arcomem.archive.cursor import Address, Cursor
 from arcomem.archive.damage import Damage
 from arcomem.archive.limits import HEADER_LIMIT
-from arcomem.archive.syntax import Header, Syntax
+from arcomem.archive.syntax import Header, Syntax, http_length
 from arcomem.archive.volume import OpenVolume
 
-_NOT_BLANK = re.compile(rb"[^\r\n\t \0]")
+_NOT_NEWLINE = re.compile(rb"[^\r\n]")
+_NOT_PADDING = re.compile(rb"[^\r\n\t \0]")
+
+Verdict = tuple[int, Damage | None]  # a block's true length, and what is wrong with it
 
 
 class Record(NamedTuple):
@@ -36,7 +39,6 @@ class RecordReader:
         self._syntax, self._report = syntax, report
         self._cursor = Cursor(source, Address(start), end)
         self._upcoming: Header | None = None  # the header at the cursor, if already parsed
-        self._last_frame = start  # where the latest block ended
         # Where a block last fell short, and after how much: one as long needn't be tried again.
         self._dead_end = Address(start), 0
 
@@ -58,10 +60,10 @@ class RecordReader:
             else:
                 self._skip_junk()
 
-    def _skip_blanks(self) -> bool:
+    def _skip_blanks(self, other: re.Pattern[bytes] = _NOT_PADDING) -> bool:
         """True if something else follows before the next damage or the end."""
         cursor = self._cursor
-        while not (found := _NOT_BLANK.search(cursor.chunk.data, cursor.at)):
+        while not (found := other.search(cursor.chunk.data, cursor.at)):
             cursor.at = len(cursor.chunk.data)
             if cursor.chunk.damage or not cursor.advance():
                 return False
@@ -96,56 +98,55 @@ class RecordReader:
         address = cursor.address()
         cursor.skip(len(header.raw))
         cursor.mark()
-        length, damage = header.length, None
-        if length is None or not self._ends_cleanly(address, length):
-            length, damage = self._measure(header, address)
-        block = cursor.since_mark(length)
-        if not self._upcoming and self._ended_in_corrupt_frame():
+        length, damage = self._trust(address, header.length) or self._measure(header, address)
+        if damage and damage.kind == "lost":  # its frame's damage is reported when it is reached
             return None
         if damage:
             self._report(damage)
         truncated = damage is not None and damage.kind == "truncated"
-        return Record(header, address, length, truncated, block)
+        return Record(header, address, length, truncated, cursor.since_mark(length))
 
-    def _ends_cleanly(self, address: Address, length: int) -> bool:
+    def _trust(self, address: Address, length: int | None) -> Verdict | None:
         """Passes over a block. Its length is right if a header or nothing follows it."""
         cursor = self._cursor
-        if address < self._dead_end[0] and length > self._dead_end[1]:
-            return False
+        if length is None or (address < self._dead_end[0] and length > self._dead_end[1]):
+            return None
         if (found := cursor.skip(length)) < length:
             self._dead_end = cursor.address(), found
-            return False
-        self._last_frame = cursor.chunk.offset
-        if not self._skip_blanks():
-            return True
-        self._upcoming = self._header()
-        return self._upcoming is not None
+            return None
+        frame = cursor.chunk.offset
+        if self._skip_blanks(_NOT_NEWLINE):
+            self._upcoming = self._header()
+            return (length, None) if self._upcoming else None
+        if fault := self._fault_of(frame):
+            return length, Damage(fault.kind, address.offset, "a record's checksum is cut off")
+        return length, None
 
-    def _measure(self, header: Header, address: Address) -> tuple[int, Damage | None]:
+    def _measure(self, header: Header, address: Address) -> Verdict:
         """Judges a block's length by where the next header is, and leaves the cursor after it."""
         cursor, declared, terminator = self._cursor, header.length, self._syntax.terminator
         block = address.after(len(header.raw))
 
-        def bytes_at(position: int) -> bytes:
+        def bytes_at(position: int, size: int = 4) -> bytes:
             cursor.rewind(block)
             cursor.skip(position)
-            return cursor.peek(4)
+            return cursor.peek(size)
 
         cursor.rewind(block)
         extent = cursor.skip_to(self._syntax.start)
-        followed, self._last_frame = self._record_follows(), cursor.chunk.offset
+        followed, fault = self._record_follows(), self._fault_of(cursor.chunk.offset)
+        if fault and fault.kind == "lost":
+            return extent, fault
         ending = bytes_at(max(0, extent - 4))[:extent]
         closed = next((n for n in (4, 2, 1) if terminator.fullmatch(ending, len(ending) - n)), 0)
-        length, damage = max(0, extent - closed), None
-        if declared is None:
-            whole = bool(closed)
-        elif declared > extent:
-            whole = bool(closed) and followed
-        elif not closed or terminator.match(bytes_at(declared)):
-            bytes_at(declared)
-            return declared, None  # the length is right, and junk follows
-        else:
-            whole = True
+        length, whole = max(0, extent - closed), bool(closed) and not fault
+        if declared is not None and declared > extent:
+            whole = whole and (followed or http_length(bytes_at(0, HEADER_LIMIT)) == length)
+        elif declared is not None:
+            terminated = terminator.match(bytes_at(declared))
+            # A cut frame of its own leaves a record in doubt; one of many, only the last.
+            if (terminated and address.skip) if fault else (terminated or not closed):
+                return declared, None  # the length is right, and junk follows
         said = "no length" if declared is None else f"a length of {declared}"
         if whole:
             damage = Damage("repaired", address.offset, f"a record of {length} bytes has {said}")
@@ -156,11 +157,10 @@ class RecordReader:
         bytes_at(length)
         return length, damage
 
-    def _ended_in_corrupt_frame(self) -> bool:
-        """A long frame's bytes arrive before its checksum, and count for nothing if that fails."""
+    def _fault_of(self, frame: int) -> Damage | None:
+        """A long frame's bytes arrive before its checksum, so this looks at what follows them."""
         cursor = self._cursor
-        self._skip_blanks()
+        if not cursor.framed or cursor.at < len(cursor.chunk.data):
+            return None
         chunk = cursor.chunk if cursor.chunk.damage else cursor.following(cursor.chunk)
-        if not chunk or not chunk.damage or not cursor.framed:
-            return False
-        return chunk.damage.kind == "lost" and chunk.offset == self._last_frame
+        return chunk.damage if chunk and chunk.offset == frame else None

@@ -106,23 +106,24 @@ def _archives(
         damage.append(Damage("lost", volume.start, message))
         return
 
-    compressions: list[str | None] = ["gzip", "zstd", None] if expected else [None]
+    compression = None
     if magic.startswith(GZIP_MAGIC):
-        compressions = ["gzip"]
+        compression = "gzip"
     elif magic in (ZSTD_MAGIC, ZSTD_DICTIONARY_MAGIC):
-        compressions = ["zstd"]
-    elif _syntax(source, expected=False):
-        compressions = [None]
-    for compression in compressions:  # several, if the first bytes are damaged
+        compression = "zstd"
+    attempts = [(compression, _syntax_at_start)]
+    if expected:  # its first bytes may be damaged
+        attempts += [(other, _syntax_further_on) for other in ("gzip", "zstd", None)]
+    for compression, find_syntax in attempts:
         source = OpenVolume(volume._replace(compression=compression))
-        if syntax := _syntax(source, expected):
+        cursor = Cursor(source, Address(source.first_frame), volume.end, step=2**16)
+        if syntax := find_syntax(cursor):
             yield source, syntax
             return
 
 
-def _syntax(source: OpenVolume, expected: bool) -> str | None:
-    """A file that merely quotes a record, as a README may, is no archive unless it should be."""
-    cursor = Cursor(source, Address(source.first_frame), source.volume.end, step=2**16)
+def _syntax_at_start(cursor: Cursor) -> str | None:
+    """A file that merely quotes a record, as a README may, is no archive."""
     while not (opening := cursor.peek(2**12)) and cursor.advance():
         pass
     start = _LEAD_IN.match(opening).end()  # type: ignore[union-attr]
@@ -131,8 +132,10 @@ def _syntax(source: OpenVolume, expected: bool) -> str | None:
     line = Arc.start.match(opening, start)
     if line and (line[1].startswith(b"filedesc:") or opening.startswith(b"HTTP/", line.end())):
         return "ARC"
-    if not expected:
-        return None
+    return None
+
+
+def _syntax_further_on(cursor: Cursor) -> str | None:
     opening = cursor.peek(MIB)
     while len(opening) < MIB and cursor.skip(MIB) < MIB and cursor.advance():
         opening += cursor.peek(MIB)

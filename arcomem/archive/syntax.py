@@ -8,10 +8,15 @@ from arcomem.archive.limits import HEADER_LIMIT
 
 # A URL in a header may end as a version line does, which the look-behind rules out.
 _WARC_VERSION = rb"WARC/(?<!/WARC/)\d\.\d{1,2}[ \t]{0,8}\r?\n"
-_ARC_LINE = rb"([a-zA-Z][\w+.-]{1,15}:.{0,16384}?) [\da-fA-F.:-]{1,45} (\d{8,17}) (.{0,512}) (\d{1,18})\r?\n"
+_ARC_LINE = (
+    rb"([a-zA-Z][\w+.-]{1,15}:.{0,16384}?) [\da-fA-F.:-]{1,45} "  # a URL may hold spaces
+    rb"(\d{8,17}) (.{0,512}) (\d{1,18})\r?\n"
+)
 
 _END_OF_FIELDS = re.compile(rb"\n\r?\n")
-_STATUS_LINE = re.compile(rb"\s{0,8}HTTP/\d(?:\.\d)? +(\d{3})", re.IGNORECASE)
+_STATUS_LINE = re.compile(  # or as much of one as a cut has left
+    rb"\s{0,8}HTTP/\d(?:\.\d)? +(\d{3})|(?:H|HT|HTT|HTTP/?[\d. ]*)\Z", re.IGNORECASE
+)
 _FOLD = re.compile(r"\r?\n[ \t]+")
 
 
@@ -35,10 +40,7 @@ class Warc:
         if not found or Warc.start.search(raw := found[0], 1):
             return None
         fields = parse_fields(raw.decode("utf-8", "surrogateescape"))
-        if "warc-type" not in fields:
-            return None
-        length = fields.get("content-length", "")
-        return Header(raw, fields, int(length) if length.isdecimal() and len(length) < 19 else None)
+        return Header(raw, fields, _length(fields)) if "warc-type" in fields else None
 
 
 class Arc:
@@ -90,11 +92,25 @@ def http_head(block: bytes) -> tuple[int, int, int] | None:
     found, at = None, 0
     while at < HEADER_LIMIT and (line := _STATUS_LINE.match(block, at)):
         end = _END_OF_FIELDS.search(block, line.end(), HEADER_LIMIT)
-        found = int(line[1]), at, end.end() if end else min(len(block), HEADER_LIMIT)
+        found = int(line[1] or 0), at, end.end() if end else min(len(block), HEADER_LIMIT)
         if found[0] >= 200:  # as opposed to an interim one, such as 100 Continue
             break
         at = found[2]
     return found
+
+
+def http_length(block: bytes) -> int | None:
+    """How long a block should be, going by the response in it."""
+    if not (head := http_head(block)):
+        return None
+    _, start, end = head
+    length = _length(parse_fields(block[start:end].decode("latin-1")))
+    return None if length is None else end + length
+
+
+def _length(fields: dict[str, str]) -> int | None:
+    length = fields.get("content-length", "")
+    return int(length) if length.isdecimal() and len(length) < 19 else None
 
 
 class Headers(Mapping[str, str]):

@@ -20,7 +20,7 @@ class Volume(NamedTuple):
     start: int
     end: int
     compression: str | None = None  # "gzip" or "zstd"
-    members: tuple[tuple[int, int], ...] = ()  # (start, end) of raw deflate data, outermost first
+    members: tuple[tuple[int, int, int], ...] = ()  # deflated (start, end, CRC), outermost first
     name: str = ""  # within a zip file
 
     def __str__(self) -> str:
@@ -37,8 +37,8 @@ class OpenVolume:
         if volume.members:
             from arcomem.archive.wacz import Deflated
 
-            for start, end in volume.members:
-                self.file = Deflated(self.file, start, end)  # type: ignore[assignment]
+            for member in volume.members:
+                self.file = Deflated(self.file, *member)  # type: ignore[assignment]
         self._buffer, self._buffer_start = memoryview(b""), 0
         self.first_frame = volume.start
         self.codec = self._codec()
@@ -75,6 +75,8 @@ class OpenVolume:
         try:
             if dictionary.startswith(ZSTD_MAGIC):
                 dictionary = plain.inflater().decompress(dictionary, _DICTIONARY_LIMIT)
-            return Zstd(dictionary)
+            codec = Zstd(dictionary)
+            codec.inflater()  # is the first to parse the dictionary
+            return codec
         except (plain.error, ValueError):
             return plain  # the frames that need the dictionary will be reported as corrupt

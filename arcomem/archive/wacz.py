@@ -33,7 +33,8 @@ def _member(source: OpenVolume, info: zipfile.ZipInfo) -> Volume:
     name = f"{outer.name}/{info.filename}" if outer.name else info.filename
     if info.compress_type == zipfile.ZIP_STORED:
         return outer._replace(start=start, end=end, name=name)
-    return Volume(outer.file, 0, info.file_size, None, (*outer.members, (start, end)), name)
+    nesting = (*outer.members, (start, end, info.CRC))
+    return Volume(outer.file, 0, info.file_size, None, nesting, name)
 
 
 class _Seekable(io.RawIOBase):
@@ -73,8 +74,8 @@ class Deflated(_Seekable):
 
     _KEPT = 4 * MIB
 
-    def __init__(self, file: IO[bytes], start: int, end: int) -> None:
-        self._file, self._start, self._end = file, start, end
+    def __init__(self, file: IO[bytes], start: int, end: int, crc: int) -> None:
+        self._file, self._start, self._end, self._crc = file, start, end, crc
         self._rewind()
 
     def read(self, size: int = -1) -> bytes:
@@ -91,11 +92,12 @@ class Deflated(_Seekable):
         return data
 
     def _rewind(self) -> None:
-        self._inflater: igzip_lib.IgzipDecompressor | None = igzip_lib.IgzipDecompressor()
+        self._inflater = igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP_NO_HDR)  # keeps a CRC
+        self._corrupt = False
         self._offset, self._recent, self._recent_start = self._start, bytearray(), 0
 
     def _inflate(self) -> bool:
-        if not self._inflater or self._inflater.eof:
+        if self._corrupt or self._inflater.eof:
             return False
         data = b""
         if self._inflater.needs_input:
@@ -104,7 +106,10 @@ class Deflated(_Seekable):
                 return False
             self._offset += len(data)
         try:
-            self._recent += self._inflater.decompress(data, MIB)
+            inflated = self._inflater.decompress(data, MIB)
+            self._corrupt = self._inflater.eof and self._inflater.crc != self._crc
         except igzip_lib.IsalError:
-            self._inflater = None
+            self._corrupt = True
+        if not self._corrupt:
+            self._recent += inflated
         return True

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from arcomem import storage
 from arcomem.archive.links import resolve
@@ -47,9 +48,9 @@ class Draft:
     def save(self, path: Path) -> str:
         """Returns the file's checksum. It lasts only as long as its job's folder."""
         packed = {id(part.vocabulary): part.vocabulary for part in self.backlog.parts}
-        packed = {key: _Strings(vocabulary) for key, vocabulary in packed.items()}
+        packed = {key: pa.array(vocabulary, pa.string()) for key, vocabulary in packed.items()}
         parts = [replace(t, vocabulary=packed[id(t.vocabulary)]) for t in self.backlog.parts]
-        content = parts, _Strings(self.docnos), _Strings(self.urls), self.analyzer, {**self.scores}
+        content = parts, self.docnos, self.urls, self.analyzer, {**self.scores}
         with path.open("wb") as file:
             pickle.dump(content, file, pickle.HIGHEST_PROTOCOL)
         return checksum(path)
@@ -126,15 +127,3 @@ def common_analyzer(analyzers: Iterable[Analyzer]) -> Analyzer:
     if len(distinct) > 1:
         raise ArcomemError("an index's documents must all be stopped and stemmed in the same way.")
     return distinct.pop() if distinct else UNANALYSED
-
-
-class _Strings(list[str]):
-    """Pickled as one string, which is many times quicker."""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        joined = "\0".join(self)
-        return (
-            (str.split, (joined, "\0"))
-            if joined.count("\0") == len(self) - 1
-            else (list, (self[:],))
-        )

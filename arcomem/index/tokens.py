@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import count, islice
 
 import numpy as np
+import pyarrow as pa
 
 from arcomem.common.errors import ArcomemError
 from arcomem.common.jit import flat_kernel
@@ -43,7 +44,7 @@ class Tokens:
                     )
                 fields[name].append((row, begin, end))
         return cls(
-            [(term or STOPPED).replace("\0", " ") for term in places],
+            [term or STOPPED for term in places],
             np.array(numbers, np.int32),
             np.array(starts, np.int64),
             {name: np.array(rows, np.int32) for name, rows in fields.items()},
@@ -52,21 +53,25 @@ class Tokens:
     @classmethod
     def joined(cls, parts: Sequence["Tokens"]) -> "Tokens":
         """The parts' documents in turn. Each term is there once, and STOPPED has the place -1."""
-        places: dict[str, int] = defaultdict(count().__next__, {STOPPED: -1})
+        vocabularies = {id(part.vocabulary): part.vocabulary for part in parts}
+        words = [pa.array(each, pa.string()) for each in [[STOPPED], *vocabularies.values()]]
+        encoded = pa.concat_arrays(words).dictionary_encode()
+        ends = np.cumsum([len(each) for each in words])
+        places = np.split(encoded.indices.to_numpy() - 1, ends[:-1])[1:]
+        renumbered = dict(zip(vocabularies, places, strict=True))
+
         numbers = np.empty(sum(len(part.numbers) for part in parts), np.int32)
         starts, fields = [np.zeros(1, np.int64)], defaultdict(list)
-        position, documents, vocabulary = 0, 0, None
+        position = documents = 0
         for part in parts:
-            if part.vocabulary is not vocabulary:
-                vocabulary = part.vocabulary
-                renumbered = np.fromiter(map(places.__getitem__, vocabulary), np.int32)
-            _renumber(part.numbers, renumbered, numbers[position:])
+            _renumber(part.numbers, renumbered[id(part.vocabulary)], numbers[position:])
             starts.append(part.starts[1:] + position)
             for name, rows in part.fields.items():
                 fields[name].append(rows + np.array([documents, 0, 0], np.int32))
             position, documents = position + len(part.numbers), documents + len(part.starts) - 1
         extents = {name: np.concatenate(rows) for name, rows in fields.items()}
-        return cls([*islice(places, 1, None), STOPPED], numbers, np.concatenate(starts), extents)
+        terms = [*encoded.dictionary[1:].to_numpy(False).tolist(), STOPPED]
+        return cls(terms, numbers, np.concatenate(starts), extents)
 
     def extended(self, more: "Tokens", field: str) -> "Tokens":
         """Each document with its counterpart's terms added at the end, as an extent of a field."""

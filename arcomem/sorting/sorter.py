@@ -20,7 +20,7 @@ _BYTES_PER_COLUMN = 400  # Arrow's own objects, which outweigh the rows of a tin
 # One Arrow string column holds less than 2 GiB.
 _LARGEST_BUDGET = 4 << 30
 # A merge holds up to a batch and a half of each run, and copies them as it joins and sorts them.
-_BYTES_PER_MERGED_RUN = 12 * BATCH_BYTES
+_BYTES_PER_MERGED_RUN = 16 * BATCH_BYTES
 
 
 class ExternalSorter:

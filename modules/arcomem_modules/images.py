@@ -22,7 +22,7 @@ _SEARCHED_SIDE = 2000  # a larger image is scaled down to this before the search
 class SampleImageProcess(StandardProcess):
     """Records the size of each image, and the place of each face that looks at the camera.
 
-    Images that can't be decoded, or that exceed 64 megapixels, are counted.
+    SVG images are only counted, as are those that can't be decoded or exceed 64 megapixels.
     """
 
     options = {
@@ -38,6 +38,9 @@ class SampleImageProcess(StandardProcess):
 
     def mapper(self, resource: Resource) -> None:
         if not resource.detected_mimetype.startswith("image/"):
+            return
+        if resource.detected_mimetype == "image/svg+xml":
+            self.increment_counter("vector images")
             return
         if (image := _decode(resource.content)) is None:
             self.increment_counter("undecodable images")

@@ -4,7 +4,7 @@ import numpy as np
 
 from arcomem.common.jit import flat_kernel, inner_loop
 from arcomem.index.analysis.folding import fold
-from arcomem.index.analysis.vectors import eight_bytes
+from arcomem.index.analysis.vectors import eight_bytes, prefetch
 from arcomem.index.analysis.words import TOO_LONG
 
 _SLOTS_PER_WORD, _CHUNKS_PER_WORD, _MOST_CHUNKS = 4, 2, TOO_LONG // 8 + 1
@@ -13,6 +13,7 @@ _MIXER = np.int64(-0x61C8864680B583EB)  # 2**64 divided by the golden ratio
 _SIGN = np.int64(-(2**63))
 _MASKS = np.array([(1 << 8 * size) - 1 for size in range(8)] + [-1], np.int64)
 _EMPTY = -1
+_LEAD, _RING = 24, 32  # words
 
 
 class Vocabulary:
@@ -37,7 +38,7 @@ class Vocabulary:
         known, done = self._sizes[1], 0
         while True:
             table = self._slots, self._keys, self._places, self._chunks, self._sizes
-            done = _number(text, begins, ends, done, *table, numbers)
+            done = _number(text, begins, ends, done, *table, np.zeros((_RING, 3), np.int64), numbers)
             if done == len(numbers):
                 break
             self._grow(2 * len(self._keys))
@@ -69,15 +70,23 @@ def _number(
     places: np.ndarray,
     chunks: np.ndarray,
     sizes: np.ndarray,
+    ring: np.ndarray,
     numbers: np.ndarray,
 ) -> int:
     """Carries on from word `done` until the last word or a full table, and says where it is."""
-    for word in range(done, len(begins)):
-        begin, end = np.int64(begins[word]), np.int64(ends[word])
-        head, tail = _chunk(text, begin, end), _chunk(text, begin + 8, end)
-        for at in range(begin + 16, end + 1, 8):
-            tail = _mixed(tail, _chunk(text, at, end)) | _SIGN
-        slot = _home(slots, head, tail)
+    # Waiting for memory is most of the work, so a word's slot and key are sent for ahead of time.
+    for ahead in range(done, len(begins) + _LEAD):
+        if ahead < len(begins):
+            head, tail = _key(text, begins[ahead], ends[ahead])
+            place = ahead & _RING - 1
+            ring[place, 0], ring[place, 1], ring[place, 2] = head, tail, _home(slots, head, tail)
+            prefetch(slots, ring[place, 2])
+        prefetch(keys, slots[ring[ahead - _LEAD // 2 & _RING - 1, 2]])
+        word = ahead - _LEAD
+        if word < done:
+            continue
+        begin, end, place = np.int64(begins[word]), np.int64(ends[word]), word & _RING - 1
+        head, tail, slot = ring[place, 0], ring[place, 1], ring[place, 2]
         while True:
             number = slots[slot]
             if number == _EMPTY or (
@@ -106,6 +115,15 @@ def _fill(slots: np.ndarray, keys: np.ndarray) -> None:
         while slots[slot] != _EMPTY:
             slot = slot + 1 & len(slots) - 1
         slots[slot] = number
+
+
+@inner_loop
+def _key(text: np.ndarray, begin: int, end: int) -> tuple[int, int]:
+    head, tail = _chunk(text, begin, end), _chunk(text, begin + 8, end)
+    if end - begin >= 16:
+        for at in range(begin + 16, end + 1, 8):
+            tail = _mixed(tail, _chunk(text, at, end)) | _SIGN
+    return head, tail
 
 
 @inner_loop

@@ -40,14 +40,15 @@ def split_words(texts: Texts) -> tuple[np.ndarray, np.ndarray]:
     """The bytes at which each word begins and ends."""
     text, length = texts.data, texts.offsets[-1]
     begins, ends = np.empty((2, length // 2 + 1), np.int32)
-    kinds = _character_kinds(0x80 if text.max() < 0x80 else 0x20000)
+    highest = text.max()  # a character's first byte bounds its code
+    kinds = _character_kinds(0x800 if highest < 0xE0 else 0x10000 if highest < 0xF0 else 0x20000)
     count = _split(text, length, kinds, begins, ends)
     return begins[:count], ends[:count]
 
 
 @functools.cache
 def _character_kinds(classified: int) -> np.ndarray:
-    """The kind of each character. Classifying them all takes a while, which ASCII is spared."""
+    """The kind of each character below a code. Classifying them all would take a while."""
     kinds = np.zeros(0x40000, np.uint8)
     categories = map(unicodedata.category, map(chr, range(classified)))
     kinds[:classified] = [_KIND_OF_CATEGORY.get(category, _SEPARATOR) for category in categories]

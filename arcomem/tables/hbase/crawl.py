@@ -97,8 +97,8 @@ class CrawlRows:
                 yield piece
             if found.hexdigest() != digest:
                 raise DamagedError(
-                    f"the body in row {key.decode()} of table '{self.table}' is damaged or missing. "
-                    "Drop the table, and ingest its archives again."
+                    f"the body in row {key.decode()} of table '{self.table}' is damaged or "
+                    "missing. Drop the table, and ingest its archives again."
                 )
 
         return Body(cells.get(_HEADERS, b"").decode("latin-1"), payload)

@@ -34,7 +34,7 @@ class PageRank(LocalProcess):
     def run(self) -> Iterator[Pair]:
         import numpy as np
 
-        # URLs would not fit in memory, so they are known by their hashes, and read again at the end.
+        # URLs might not fit in memory: their hashes stand for them until the second reading.
         hashes, lengths = array("Q"), array("q")
         for urls in self._pages():
             hashes.extend(map(xxh3_64_intdigest, map(str.encode, urls)))

@@ -1,0 +1,1 @@
+"""Search pages, REST services and the SPARQL endpoint."""

@@ -1,0 +1,77 @@
+"""A user's project whose crawl is in HBase, and which nodes can't see."""
+
+import json
+import random
+import subprocess
+import sys
+import uuid
+
+import pytest
+
+from arcomem import storage
+from arcomem.process.pairs import read_pairs
+from arcomem.storage.hbase import HBase
+from tests.projects import Project
+from tests.triples.stores import THRIFT
+from tests.warcs import response, write_warc
+
+WORDS = "archive crawl river bridge café stone market winter signal garden 日本 harbour".split()
+PAGES = 120
+
+
+class ClusterProject(Project):
+    """Its commands find it at `self.seen`, where every other process finds an empty folder."""
+
+    pages = PAGES
+
+    def __init__(self, root):
+        super().__init__(root / "real")
+        self.seen = root / "project"
+        self.seen.mkdir()
+        name = f"test_{uuid.uuid4().hex}"
+        self.crawl, self.table, self.hdfs = f"{name}_crawl", f"{name}_rows", f"hdfs:///tmp/{name}"
+        for part in range(3):
+            pages = map(_page, range(part, PAGES, 3))
+            write_warc(self.folder / f"crawl/{part}.warc.gz", list(pages))
+
+    def command(self, *arguments, status=0):
+        mounted = 'mount --bind "$1" "$2" && cd "$2" && shift 2 && exec "$@"'
+        private = ["unshare", "--mount", "sh", "-c", mounted, "sh", self.folder, self.seen]
+        program = [sys.executable, "-P", "-m", "arcomem", *arguments]
+        result = subprocess.run(private + program, capture_output=True, text=True, timeout=1800)
+        assert result.returncode == status, result.stderr
+        return result
+
+    def run_on(self, engine, *options, status=0):
+        """Runs the configuration in a workspace named for the engine; gives each process's record."""
+        hbase = [] if engine == "local" else ["--hbase", THRIFT]
+        settings = ["--engine", engine, "--workers", "2", "--workspace", engine, *hbase]
+        self.command("run", "-c", "conf.xml", *settings, *options, status=status)
+        record = json.loads(self.command("status", "--json", "--workspace", engine).stdout)
+        return {process["id"]: process for process in record["processes"]}
+
+    def triples(self, engine):
+        """All but those that say when, and in which run, the others were written."""
+        query = """SELECT ?s ?p ?o { ?s ?p ?o FILTER (?p != prov:generatedAtTime)
+            FILTER (!STRSTARTS(STR(?s), "urn:arcomem:run:") && ?p != prov:wasGeneratedBy) }"""
+        options = ["-c", "conf.xml", "--workspace", engine, "--format", "csv"]
+        return sorted(self.command("sparql", query, *options).stdout.splitlines()[1:])
+
+    def output(self, place):
+        return sorted(read_pairs(place if storage.is_remote(place) else self.folder / place))
+
+
+def _page(number):
+    chance = random.Random(number)
+    words = " ".join(chance.choices(WORDS, range(1, 13), k=chance.randrange(5, 60)))
+    return response(f"http://example.org/{number}", f"<html><title>{number}</title><p>{words}")
+
+
+@pytest.fixture
+def project(tmp_path):
+    project = ClusterProject(tmp_path)
+    project.command("ingest", "crawl", "--table", project.crawl, "--hbase", THRIFT)
+    yield project
+    storage.remove(project.hdfs)
+    for table in (project.crawl, project.table):
+        HBase(THRIFT).drop(table)
