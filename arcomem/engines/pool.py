@@ -45,7 +45,7 @@ class _Worker:
                 stdout=2,  # a module's print must not land among the results
                 pass_fds=descriptors,
                 env=_ONE_THREAD | os.environ | {"PYTHONPATH": os.pathsep.join(own_import_path())},
-                start_new_session=True,  # so that its children can be ended with it
+                process_group=0,  # so that its children can be ended with it
             )
         self.connection = Connection(ours.detach())
         self._seen = (watch.NOWHERE, time.monotonic())
