@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO := build/demo
 
-.PHONY: install demo test test-install test-cluster lint bench
+.PHONY: install demo test test-install test-cluster test-cluster-core lint bench
 
 install: .venv/installed
 
@@ -18,6 +18,13 @@ test: .venv/installed-dev
 
 test-install: .venv/installed-dev
 	$(BIN)/pytest -n auto -m install
+
+test-cluster-core: SERVICES := hdfs yarn hbase rdf4j spark
+test-cluster-core: TESTS := tests/cluster/test_same_results.py tests/tables tests/triples
+test-cluster test-cluster-core: .venv/installed-dev .venv/installed-spark .venv/installed-drmaa
+	trap 'cluster/services stop' EXIT; trap 'exit 1' INT TERM HUP; \
+	PYTHON=$(BIN)/python cluster/services start $(SERVICES) && \
+	cluster/services run $(BIN)/pytest -m cluster $(TESTS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check
