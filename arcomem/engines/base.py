@@ -2,7 +2,7 @@
 
 import traceback
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,6 +36,15 @@ class Outcome(NamedTuple):
     number: int  # the task's place in `tasks` followed by `then`
     value: Any = None
     error: str | None = None
+
+
+class Order(NamedTuple):
+    """What a pool tells a worker to do."""
+
+    modules: Sequence[str]  # to import ahead of need
+    folders: Sequence[str | Path] = ()
+    task: bytes | None = None  # pickled, as it can be loaded only once `folders` are on the path
+    fatal: Mapping[int, str] = {}
 
 
 class Engine(ABC):

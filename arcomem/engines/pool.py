@@ -10,14 +10,14 @@ import time
 from collections import deque
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from multiprocessing.connection import Connection, wait
 
 import cloudpickle
 
 from arcomem.common.code import own_import_path
 from arcomem.engines import watch
-from arcomem.engines.base import Job, Outcome, Task
+from arcomem.engines.base import Job, Order, Outcome, Task
 
 # The pool already fills the cores; more threads in each worker would only contend for them.
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
@@ -29,6 +29,7 @@ class _Attempt:
     number: int
     task: Task
     deaths: tuple[int, ...] = ()  # the places at which earlier workers died
+    fatal: dict[int, str] = field(default_factory=dict)  # the places to refuse, and why
 
 
 class _Worker:
@@ -36,8 +37,7 @@ class _Worker:
         ours, theirs = socket.socketpair()
         with theirs, tempfile.TemporaryFile() as shared:
             shared.truncate(watch.SIZE)
-            self._cell = watch.cell_in(shared.fileno())
-            self._cell[0] = watch.NOWHERE
+            self._cells = watch.cells_in(shared.fileno())
             descriptors = [theirs.fileno(), shared.fileno()]
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "arcomem.engines.worker", *map(str, descriptors)],
@@ -48,20 +48,20 @@ class _Worker:
                 process_group=0,  # so that its children can be ended with it
             )
         self.connection = Connection(ours.detach())
-        self._seen = (watch.NOWHERE, time.monotonic())
+        self._seen = (0, time.monotonic())
 
     @property
     def place(self) -> int:
-        return self._cell[0]
+        return self._cells[watch.PLACE]
 
-    def send(self, modules: Sequence[str], folders: Sequence[object], task: bytes | None) -> None:
-        self._seen = (watch.NOWHERE, time.monotonic())
+    def send(self, order: Order) -> None:
         with suppress(ConnectionError):  # its death is noticed when its reply is awaited
-            self.connection.send((modules, folders, task))
+            self.connection.send(order)
 
-    def seconds_in_place(self) -> float:
-        if self.place == watch.NOWHERE or self.place != self._seen[0]:
-            self._seen = (self.place, time.monotonic())
+    def seconds_stalled(self) -> float:
+        place, steps = self._cells
+        if place == watch.NOWHERE or steps != self._seen[0]:
+            self._seen = (steps, time.monotonic())
         return time.monotonic() - self._seen[1]
 
     def end(self) -> str:
@@ -82,7 +82,7 @@ class WorkerPool:
     def warm(self, modules: Sequence[str]) -> None:
         self._idle += [_Worker() for _ in range(self._size - len(self._idle))]
         for worker in self._idle:
-            worker.send(modules, (), None)
+            worker.send(Order(modules))
 
     def run(self, job: Job, tasks: Iterable[tuple[int, Task]]) -> Generator[Outcome, None, None]:
         """Runs numbered tasks under the job's settings, and yields outcomes as they come."""
@@ -93,11 +93,12 @@ class WorkerPool:
             while waiting or busy:
                 while waiting and len(busy) < self._size:
                     worker = self._idle.pop() if self._idle else _Worker()
-                    busy[worker] = waiting.popleft()
-                    worker.send((), job.folders, cloudpickle.dumps(busy[worker].task))
+                    attempt = busy[worker] = waiting.popleft()
+                    task = cloudpickle.dumps(attempt.task)
+                    worker.send(Order((), job.folders, task, attempt.fatal))
                 ready = wait([worker.connection for worker in busy], min(1, limit / 4))
                 for worker in list(busy):
-                    hung = worker.connection not in ready and worker.seconds_in_place() > limit
+                    hung = worker.connection not in ready and worker.seconds_stalled() > limit
                     if hung or worker.connection in ready:
                         sequel = self._settle(worker, busy[worker], limit if hung else None)
                         del busy[worker]
@@ -125,9 +126,8 @@ class WorkerPool:
         ending, place = worker.end(), worker.place
         cause = f"no progress in {hung_for:g} s" if hung_for else f"the worker died: {ending}"
         # One death may be someone's kill, so only a second at the same place blames the record.
-        blamed = place != watch.NOWHERE and (hung_for or place in attempt.deaths)
-        if blamed and isinstance(attempt.task, watch.Recoverable):
-            return _Attempt(attempt.number, attempt.task.avoiding(place, cause))
+        if place != watch.NOWHERE and (hung_for or place in attempt.deaths):
+            return replace(attempt, deaths=(), fatal=attempt.fatal | {place: cause})
         if len(attempt.deaths) + 1 < _MAX_DEATHS:
-            return _Attempt(attempt.number, attempt.task, (*attempt.deaths, place))
+            return replace(attempt, deaths=(*attempt.deaths, place))
         return Outcome(attempt.number, error=f"A task failed {_MAX_DEATHS} times; {cause}.")

@@ -15,19 +15,19 @@ from arcomem.engines.base import describe_failure
 
 def serve(connection: Connection) -> None:
     while True:
-        modules, folders, task = connection.recv()
+        modules, folders, task, fatal = connection.recv()
         for module in modules:
             import_module(module)
         if modules:
             gc.freeze()  # libraries make many objects, which collections needn't walk again
         if task is None:
             continue
+        watch.refuse(fatal)
         try:
             use_folders(folders)
             reply = pickle.dumps((pickle.loads(task)(), None))
         except BaseException as error:
             reply = pickle.dumps((None, describe_failure(error)))
-        watch.at(watch.NOWHERE)
         connection.send_bytes(reply)
 
 

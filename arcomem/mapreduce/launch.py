@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from arcomem import storage
 from arcomem.common.errors import ArcomemError
-from arcomem.engines import Engine
+from arcomem.engines import Engine, watch
 from arcomem.mapreduce.module import Module, Session
 from arcomem.mapreduce.report import OUTPUT, Report
 from arcomem.process.context import Launch, TableInput
@@ -31,7 +31,11 @@ def call_run(
         if job.name == Job.name:  # built in Python, so its steps are found where the module was
             job = replace(job, folder=module.home)
         result = run_job(job, engine, jobs / str(next(job_numbers)), module.jvm)
-        session.context.counters.update(result.counters)
+        for name, number in result.counters.items():
+            if name.startswith(watch.FAILED):
+                session.fail(*name.removeprefix(watch.FAILED).split(": ", 1))
+            else:
+                session.context.counters[name] += number
 
     job_numbers = count(1)
     output = folder / OUTPUT

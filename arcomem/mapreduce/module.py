@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from arcomem import storage
 from arcomem.archive import UnreadableBody
 from arcomem.common.errors import ArcomemError
-from arcomem.engines import JvmArgs
+from arcomem.engines import JvmArgs, watch
 from arcomem.mapreduce.report import KEPT_FAILURES, OUTPUT, TRIPLES, Report
 from arcomem.mapreduce.sinks import NoOutput, OwnFormat, PartFile, Sink, TableRows
 from arcomem.mapreduce.sources import Filter
@@ -81,10 +81,12 @@ class Session:
 
     def attempt(self, call: Callable[..., Iterable[Pair] | None], record: Any, source: Any) -> None:
         """Keeps all that the module makes of one of a source's records, or none of it."""
-        self._triples.mark(source.identify(record))
+        name = source.identify(record)
+        self._triples.mark(name)
         try:
-            pairs = call(*source.arguments(record))
-            encoded = [] if pairs is None else self.sink.encode(pairs)
+            with watch.Record(self.module.owner + name):
+                pairs = call(*source.arguments(record))
+                encoded = [] if pairs is None else self.sink.encode(pairs)
         except UnreadableBody:
             self._triples.rollback()
             self.process.increment_counter(UNREADABLE)
@@ -157,7 +159,7 @@ def too_many_failures(allowed: int, failure: str) -> str:
 
 def describe(error: BaseException) -> str:
     """A foreseen failure's message; otherwise a traceback that begins in the module's own code."""
-    if isinstance(error, ArcomemError):
+    if isinstance(error, ArcomemError | watch.FatalRecord):
         return str(error)
     if isinstance(error, OSError) and _is_nothing_to_do_with_the_record(error):
         return f"{error.filename or 'Writing failed'}: {error.strerror}"

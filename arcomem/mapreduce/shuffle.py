@@ -14,6 +14,7 @@ from zlib import crc32
 
 import pyarrow as pa
 
+from arcomem.engines import watch
 from arcomem.mapreduce.sinks import Sink
 from arcomem.process import MapReduceProcess, Pair
 from arcomem.process.pairs import from_json, to_json
@@ -100,4 +101,5 @@ def read_groups(
 
 
 def _decoded(values: bytes | bytearray) -> Iterator[Any]:
+    watch.advance()
     return iter(from_json(b"[" + values[1:] + b"]"))

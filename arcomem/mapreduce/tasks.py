@@ -1,12 +1,11 @@
 """The map task, which may serve several modules in one scan, and the reduce task."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from typing import Any
 
 from arcomem import storage
-from arcomem.engines import watch
 from arcomem.mapreduce.module import Module, Session, describe
 from arcomem.mapreduce.report import Report
 from arcomem.mapreduce.sources import Source
@@ -20,7 +19,6 @@ class MapTask:
 
     source: Source
     work: Sequence[tuple[Module, Location]]
-    fatal: Mapping[int, str] = field(default_factory=dict)  # places that ended earlier attempts
 
     def __call__(self) -> list[Report]:
         with ExitStack() as unfinished:
@@ -30,30 +28,20 @@ class MapTask:
             self._scan(lanes)
             return [lane.finish() for lane in lanes]
 
-    def avoiding(self, place: int, cause: str) -> "MapTask":
-        return replace(self, fatal={**self.fatal, place: cause})
-
     def _scan(self, lanes: list["_Lane"]) -> None:
-        source, place = self.source, 0
-        for record in source.records([lane.module.wanted for lane in lanes]):
+        for record in self.source.records([lane.module.wanted for lane in lanes]):
             for lane in lanes:
-                place += 1
                 wanted = lane.module.wanted
                 if lane.error or (wanted and not wanted(record)):
                     continue
                 session = lane.session
                 session.report.records += 1
-                watch.at(place)
                 try:
-                    if place in self.fatal:
-                        session.fail(source.locate(record), self.fatal[place])
-                    else:
-                        session.attempt(session.process.mapper, record, source)
+                    session.attempt(session.process.mapper, record, self.source)
                 except Exception as error:
                     lane.abandon(error)
                     if all(lane.error for lane in lanes):
                         return
-            watch.at(watch.NOWHERE)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from arcomem.common.errors import ArcomemError
+from arcomem.engines import watch
 from arcomem.process.context import Context, Launch, TableInput
 from arcomem.process.options import Option
 from arcomem.storage import Location
@@ -71,7 +72,9 @@ class Process:
         return self._context.results_of()
 
     def increment_counter(self, name: str, n: int = 1) -> None:
+        """As in Hadoop, this also shows that long work on one record has not hung."""
         self._context.counters[name] += n
+        watch.advance()
 
     @property
     def output_folder(self) -> Path:

@@ -16,7 +16,7 @@ from arcomem.engines import Job, JvmArgs, create_engine
 CLUSTERS = [pytest.param(name, marks=pytest.mark.cluster) for name in ("hadoop", "spark", "drmaa")]
 USERS_CODE = """
 import os, signal, time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from arcomem import storage
@@ -46,17 +46,16 @@ class Write:
 @dataclass
 class Fragile:
     fault: str
-    avoided: tuple = ()
 
     def __call__(self):
         for record in range(3):
-            watch.at(record)
-            if record == 1 and not self.avoided:
-                time.sleep(600) if self.fault == "hang" else os.kill(os.getpid(), signal.SIGSEGV)
-        return self.avoided
-
-    def avoiding(self, place, cause):
-        return replace(self, avoided=(place, cause))
+            try:
+                with watch.Record(str(record)):
+                    if record == 1:
+                        time.sleep(600 * (self.fault == "hang"))
+                        os.kill(os.getpid(), signal.SIGSEGV)
+            except watch.FatalRecord as error:
+                return record, str(error)
 
 class Faulty:
     def __call__(self):

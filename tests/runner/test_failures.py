@@ -4,6 +4,7 @@ import pytest
 
 from arcomem.runner import RunFailed
 from tests.projects import process
+from tests.warcs import response, write_warc
 
 BAD = "https://harbour-gazette.example/3.html"  # captured twice
 
@@ -61,6 +62,45 @@ def test_an_allowed_failure_drops_that_record_alone(project, crawl, resources, f
     assert [url for (url,) in project.select("SELECT ?s { ?s <urn:seen> ?o }")] == others
     assert totals.failed_records == 2
     assert all(BAD in failure and FAULTS[fault] in failure for failure in totals.failures)
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_reducers_fault_drops_that_key_alone(project, crawl, resources, fault):
+    project.code(f"""{FAULTY}
+class Reducing(Fine):
+    def reducer(self, url, ones):
+        yield url, sum(ones)
+        if url == {BAD!r}:
+            {fault}
+""")
+    limits = {"maxFailedRecords": 1, "jvmArgs": "-Dmapreduce.task.timeout=3000"}
+    project.configure(process("p", "mine.Reducing", output="out", **limits))
+    (failure,) = project.run(inputs=crawl)["p"].totals.failures
+    assert BAD in failure and FAULTS[fault] in failure
+    assert dict(project.pairs()).keys() == {r.url for r in resources} - {BAD}
+
+
+CRASHING_PDF_READER = """
+import ctypes, sys
+if "arcomem.engines.worker" in sys.orig_argv:
+    import pypdfium2
+    pypdfium2.PdfDocument = lambda content: ctypes.string_at(0)
+"""
+
+
+def test_a_document_that_crashes_the_indexer_costs_that_document_alone(project, cli):
+    (project.folder / "sitecustomize.py").write_text(CRASHING_PDF_READER)
+    pages = [("a.pdf", b"%PDF-1.4"), ("b.html", b"<html>harbour")]
+    write_warc(project.folder / "a.warc", [response(f"http://a.example/{n}", b) for n, b in pages])
+
+    def run(allowed, status):
+        project.configure(process("p", "Index", output="index", maxFailedRecords=allowed))
+        environment = {"PYTHONPATH": str(project.folder)}
+        return cli("run", "-c", "conf.xml", "--input", "a.warc", env=environment, status=status)
+
+    assert "Failed on http://a.example/a.pdf" in run(allowed=0, status=1).stderr
+    run(allowed=1, status=0)
+    assert "b.html" in cli("search", "index", "harbour").stdout
 
 
 def test_the_allowance_is_for_the_process_and_not_for_each_task(project, crawl):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from arcomem.common.errors import ArcomemError
+from arcomem.engines import watch
 from arcomem.index.document import METADATA, DocumentBatch
 from arcomem.index.parsers.blocks import BLOCK_BYTES
 
@@ -62,7 +63,11 @@ def pages_of(resources: Iterable["Resource"], counters: Counter[str]) -> Iterato
             counters["revisits without a body"] += 1
             continue
         try:
-            markup = markup_of(resource)
+            with watch.Record(resource.id):
+                markup = markup_of(resource)
+        except watch.FatalRecord as error:
+            counters[f"{watch.FAILED}{resource.id}: {error}"] += 1
+            continue
         except UnreadableBody as error:
             pass_over(resource.id, error, counters)
             continue
