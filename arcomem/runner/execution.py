@@ -2,12 +2,12 @@
 
 import logging
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from typing import TYPE_CHECKING
 
 from arcomem import storage
 from arcomem.config.model import CRAWL_TABLE
-from arcomem.engines import Engine
+from arcomem.engines import Engine, create_engine
 from arcomem.process import StandardProcess
 from arcomem.runner import preflight
 from arcomem.runner.commit import recall_triples
@@ -97,6 +97,9 @@ def _ingest_table(steps: Sequence[Step]) -> str:
 
 
 def _ingest(archives: Sequence[str], table: str, run: Run, record: RunRecord) -> None:
-    report = run.home.tables.ingest(archives, table, run.engine)
+    nodes_are_apart = storage.is_remote(run.engine.scratch(run.home.workspace.root))
+    only_here = nodes_are_apart and not all(map(storage.is_remote, archives))
+    with create_engine("local") if only_here else nullcontext(run.engine) as engine:
+        report = run.home.tables.ingest(archives, table, engine)
     log.info("%s", report)
     record.errors += [f"nothing could be read from {account.file}." for account in report.failed]
