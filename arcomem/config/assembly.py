@@ -9,11 +9,11 @@ from lxml.builder import E
 from arcomem.common.errors import UsageError, suggest
 from arcomem.common.xml import Element
 from arcomem.config.grammar import ROOT
-from arcomem.config.processes import parse_table
 from arcomem.config.reader import parse_location
 from arcomem.config.templates import field
 from arcomem.process import StandardProcess
 from arcomem.storage.hbase import Address
+from arcomem.storage.table_names import check_table_name
 from arcomem.triples.settings import H2RDF, SesameMemory, SesameRemote
 
 STORES = {"sesameMemory": SesameMemory, "sesameRemote": SesameRemote, "H2RDF": H2RDF}
@@ -41,7 +41,7 @@ def assemble(
         root.append(E.processes(*processes))
         for process in root.iter(StandardProcess.element):
             if table and process.find("table") is None:
-                process.append(E.table(parse_table(table)))
+                process.append(E.table(check_table_name(table)))
         for element in root.iter("output", "input", "value"):
             if output and element.text and element.text.startswith(_OUTPUTS):
                 element.text = element.text.replace(_OUTPUTS, f"{parse_location(output)}/")

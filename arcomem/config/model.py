@@ -9,7 +9,6 @@ from arcomem.engines import JvmArgs
 from arcomem.storage import Location
 from arcomem.triples.settings import StoreSettings
 
-CRAWL_TABLE = "warc_contents"
 TABLE_PREFIX = "table:"
 
 

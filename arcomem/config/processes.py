@@ -7,16 +7,17 @@ from typing import Any
 from arcomem.common.code import source_files
 from arcomem.common.errors import UsageError
 from arcomem.common.xml import Element, text_of
-from arcomem.config.model import CRAWL_TABLE, TABLE_PREFIX, ProcessSettings
+from arcomem.config.model import TABLE_PREFIX, ProcessSettings
 from arcomem.config.reader import Reader, parse_count, parse_location
 from arcomem.engines import JvmArgs
 from arcomem.process import LocalProcess, Process, StandardProcess
 from arcomem.process.options import parse_boolean, read_option, with_defaults
 from arcomem.process.registry import load_process, resolve
+from arcomem.storage.table_names import DEFAULT_TABLE, check_table_name
 
 
 def read_process(element: Element, reader: Reader) -> ProcessSettings:
-    default_table = CRAWL_TABLE if element.tag == StandardProcess.element else None
+    default_table = DEFAULT_TABLE if element.tag == StandardProcess.element else None
     inputs = [f"input[{number + 1}]" for number in range(len(element.findall("input")))]
     dependencies = map(text_of, element.iterfind("dependencies/dependency"))
     return ProcessSettings(
@@ -26,7 +27,7 @@ def read_process(element: Element, reader: Reader) -> ProcessSettings:
         class_name=reader.value(element, "class", default=""),
         dependencies=tuple(dict.fromkeys(filter(None, dependencies))),
         jvm=reader.value(element, "jvmArgs", JvmArgs.parse, JvmArgs()),
-        table=reader.value(element, "table", parse_table, default_table),
+        table=reader.value(element, "table", check_table_name, default_table),
         mimetype_regex=reader.value(element, "filter/mimetype/regex", _parse_regex),
         use_mime=reader.value(element, "filter/mimetype/useMime", parse_boolean, False),
         inputs=tuple(reader.value(element, path, parse_location, "") for path in inputs),
@@ -50,12 +51,6 @@ def bind_class(settings: ProcessSettings, element: Element, reader: Reader) -> P
             files = tuple(map(str, source_files(process)))
             return replace(settings, class_name=resolve(name), code_files=files, config=config)
     return settings
-
-
-def parse_table(text: str) -> str:
-    if not re.fullmatch(r"(\w+:)?\w[\w.-]*", text, re.ASCII):
-        raise UsageError(f"'{text}' is not a table name: use letters, digits, '_', '-' and '.'.")
-    return text
 
 
 def _check_fit(process: type[Process], settings: ProcessSettings) -> None:
@@ -97,5 +92,5 @@ def _parse_regex(text: str) -> str:
 
 def _parse_output(text: str) -> str:
     if text.startswith(TABLE_PREFIX):
-        return TABLE_PREFIX + parse_table(text.removeprefix(TABLE_PREFIX).strip())
+        return TABLE_PREFIX + check_table_name(text.removeprefix(TABLE_PREFIX).strip())
     return parse_location(text)

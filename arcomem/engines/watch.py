@@ -8,9 +8,7 @@ from xxhash import xxh3_64_intdigest
 NOWHERE = 0
 PLACE, STEPS = 0, 1  # the cells: a hash of the record's name, and a count that shows progress
 SIZE = 16
-FAILED = (
-    "failed on "  # a job reports a record that it dropped by a counter: "failed on NAME: CAUSE"
-)
+FAILED = "failed on "  # a job names a record that it dropped in a counter: "failed on ID: CAUSE"
 
 # In a worker this is memory shared with the pool, which can read it after the worker has died.
 _cells = memoryview(bytearray(SIZE)).cast("Q")

@@ -6,7 +6,6 @@ from contextlib import ExitStack, nullcontext
 from typing import TYPE_CHECKING
 
 from arcomem import storage
-from arcomem.config.model import CRAWL_TABLE
 from arcomem.engines import Engine, create_engine
 from arcomem.process import StandardProcess
 from arcomem.runner import preflight
@@ -16,6 +15,7 @@ from arcomem.runner.record import ProcessRecord, RunFailed, RunRecord
 from arcomem.runner.schedule import run_steps
 from arcomem.runner.step import Run, Site, Step
 from arcomem.storage.lock import locked
+from arcomem.storage.table_names import DEFAULT_TABLE
 from arcomem.storage.workspace import Workspace
 from arcomem.tables import address_of, open_tables
 from arcomem.triples import open_store
@@ -93,7 +93,7 @@ def _crawl_tables(steps: Sequence[Step]) -> list[str]:
 def _ingest_table(steps: Sequence[Step]) -> str:
     """The table that the standard processes read, if they agree on one."""
     tables = _crawl_tables(steps)
-    return tables[0] if len(tables) == 1 else CRAWL_TABLE
+    return tables[0] if len(tables) == 1 else DEFAULT_TABLE
 
 
 def _ingest(archives: Sequence[str], table: str, run: Run, record: RunRecord) -> None:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from arcomem.common.errors import ConfigurationError, Problem
 from arcomem.config import Configuration, ProcessSettings
-from arcomem.config.model import CRAWL_TABLE
 from arcomem.config.ordering import holds
 from arcomem.storage import is_remote
+from arcomem.storage.table_names import DEFAULT_TABLE
 from arcomem.storage.workspace import Workspace
 from arcomem.triples.settings import H2RDF, SesameMemory
 
@@ -34,7 +34,7 @@ def _victims(
     store = configuration.triple_store
     if table := process.output_table:
         crawls = [p.table for p in configuration.processes if p.element == "standardProcess"]
-        if table in (CRAWL_TABLE, *crawls):
+        if table in (DEFAULT_TABLE, *crawls):
             yield "the crawl"
         if table == process.table:
             yield "its own input"

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+from arcomem.storage.table_names import DEFAULT_TABLE
 from arcomem.storage.workspace import Workspace
-from arcomem.tables.base import DEFAULT_TABLE, MimetypeFilter, Split, Tables
+from arcomem.tables.base import MimetypeFilter, Split, Tables
 from arcomem.tables.ingest import IngestReport
 from arcomem.tables.rows import RowWriter, encode_row
 

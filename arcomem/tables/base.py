@@ -10,17 +10,13 @@ from pathlib import Path
 from arcomem.archive import Account, Capture, Resource
 from arcomem.archive.capture import clean_url
 from arcomem.archive.survey import PIECE_BYTES
-from arcomem.common.errors import ArcomemError, UsageError, suggest
+from arcomem.common.errors import ArcomemError, suggest
 from arcomem.engines import Engine
 from arcomem.storage import Location
 from arcomem.tables.columns import Row, crawl_row
 from arcomem.tables.ingest import IngestReport
 
-DEFAULT_TABLE = "warc_contents"
-
 Wanted = Callable[[Capture], bool]
-
-_NAME = re.compile(r"(?:\w+:)?[a-zA-Z\d][\w.-]{0,199}", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -108,15 +104,6 @@ class Tables(ABC):
     def _missing(self, table: str) -> ArcomemError:
         advice = suggest(table, self.names()) or " Ingest some archives first, or give --input."
         return ArcomemError(f"there is no table '{table}' in {self.address}.{advice}")
-
-
-def check_name(table: str) -> str:
-    if not _NAME.fullmatch(table):
-        raise UsageError(
-            f"'{table}' is no valid table name: use letters and digits, and after the first "
-            "character also '_', '-' and '.'."
-        )
-    return table
 
 
 def not_a_crawl(table: str) -> ArcomemError:

@@ -15,7 +15,8 @@ from arcomem.engines import Engine
 from arcomem.storage import Location, manifest
 from arcomem.storage.lock import locked
 from arcomem.storage.manifest import Format
-from arcomem.tables.base import Split, Tables, Wanted, check_name, is_a_crawl, not_a_crawl
+from arcomem.storage.table_names import check_table_name
+from arcomem.tables.base import Split, Tables, Wanted, is_a_crawl, not_a_crawl
 from arcomem.tables.columns import Row
 from arcomem.tables.ingest import Archive, Ingestion, IngestReport, link_archives
 from arcomem.tables.rows import RowFile, merge_rows, read_rows, write_row_files
@@ -140,7 +141,7 @@ class EmbeddedTables(Tables):
         return map(Bodies(folder).resource, (entry for entry in entries if entry.url == url))
 
     def _locked(self, table: str) -> AbstractContextManager[None]:
-        return locked(self._root / f".{check_name(table)}.lock", f"table '{table}'")
+        return locked(self._root / f".{check_table_name(table)}.lock", f"table '{table}'")
 
     def _parts(self, table: str) -> Location:
         return str(self._root / "_parts" / table)

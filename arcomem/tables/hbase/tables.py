@@ -18,7 +18,8 @@ from arcomem.common.progress import progress
 from arcomem.engines import Engine, Job
 from arcomem.storage import Location
 from arcomem.storage.hbase import HBase
-from arcomem.tables.base import Split, Tables, Wanted, check_name, is_a_crawl, not_a_crawl
+from arcomem.storage.table_names import check_table_name
+from arcomem.tables.base import Split, Tables, Wanted, is_a_crawl, not_a_crawl
 from arcomem.tables.columns import Row, capture_in
 from arcomem.tables.hbase.cells import write_all
 from arcomem.tables.hbase.crawl import FAMILIES, CrawlRows, source_column, upload
@@ -78,7 +79,7 @@ class HBaseTables(Tables):
         engine: Engine,
         piece_bytes: int = PIECE_BYTES,
     ) -> IngestReport:
-        registry = Registry(self._hbase, check_name(table))
+        registry = Registry(self._hbase, check_table_name(table))
         state = registry.state() if self._hbase.exists(table) else State("unfinished")
         if state.kind == "plain":
             raise not_a_crawl(table)
@@ -117,7 +118,7 @@ class HBaseTables(Tables):
         return (capture_in(*row) for row in self._committed(table).scan())
 
     def replace(self, table: str, row_files: Sequence[Location]) -> None:
-        registry = Registry(self._hbase, check_name(table))
+        registry = Registry(self._hbase, check_table_name(table))
         if self._hbase.exists(table) and registry.state().kind == "crawl":
             raise is_a_crawl(table)
         names = {name for file in row_files for _, columns in read_rows(file) for name in columns}
