@@ -18,16 +18,16 @@ REPOSITORY = """
 @prefix sail: <http://www.openrdf.org/config/sail#> .
 [] a rep:Repository ; rep:repositoryID "%s" ; rep:repositoryImpl [
     rep:repositoryType "openrdf:SailRepository" ;
-    sr:sailImpl [ sail:sailType "openrdf:MemoryStore" ] ] .
+    sr:sailImpl [ sail:sailType "openrdf:%s" ] ] .
 """
 
 
 @contextmanager
-def rdf4j_repository():
+def rdf4j_repository(sail="MemoryStore"):
     name = f"test-{uuid4().hex}"
     url = f"{RDF4J}/repositories/{name}"
     headers = {"Content-Type": "text/turtle"}
-    urlopen(Request(url, (REPOSITORY % name).encode(), headers, method="PUT")).close()
+    urlopen(Request(url, (REPOSITORY % (name, sail)).encode(), headers, method="PUT")).close()
     try:
         yield SesameRemote(url)
     finally:
