@@ -1,6 +1,7 @@
 """`python -m benchmarks DATA [SUITE...]` prints one table row for each comparison."""
 
 import argparse
+import compileall
 import tempfile
 from importlib import import_module
 from pathlib import Path
@@ -30,6 +31,8 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="laid out as docs/performance.md describes")
     parser.add_argument("suites", nargs="*", default=SUITES, help=f"default: {' '.join(SUITES)}")
     arguments = parser.parse_args()
+    for package in ("arcomem", "modules"):  # as pip does for the peers
+        compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)
     print("| Work | arcomem | Peer | Peer's figure | Ratio | Target | Peak memory |")
     print("|---|--:|---|--:|--:|--:|--:|")
     for suite in arguments.suites:
