@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import replace
 from itertools import count
@@ -21,7 +21,12 @@ if TYPE_CHECKING:
 
 
 def call_run(
-    module: Module, folder: Path, engine: Engine, jobs: Path, table: TableInput | None = None
+    module: Module,
+    folder: Path,
+    engine: Engine,
+    jobs: Path,
+    table: TableInput | None = None,
+    reachable: Callable[[str], str] = str,
 ) -> Report:
     """Fills the task's `folder`. The TupleFlow jobs that it launches keep their files in `jobs`."""
 
@@ -30,7 +35,7 @@ def call_run(
 
         if job.name == Job.name:  # built in Python, so its steps are found where the module was
             job = replace(job, folder=module.home)
-        result = run_job(job, engine, jobs / str(next(job_numbers)), module.jvm)
+        result = run_job(job, engine, jobs / str(next(job_numbers)), module.jvm, reachable)
         for name, number in result.counters.items():
             if name.startswith(watch.FAILED):
                 session.fail(*name.removeprefix(watch.FAILED).split(": ", 1))

@@ -33,14 +33,20 @@ class JobResult:
 
 
 def run_job(
-    job: Job, engine: engines.Engine, folder: str | Path, jvm: engines.JvmArgs | None = None
+    job: Job,
+    engine: engines.Engine,
+    folder: str | Path,
+    jvm: engines.JvmArgs | None = None,
+    reachable: Callable[[str], str] = str,
 ) -> JobResult:
     """Verifies the job and runs it, keeping its records and its tuples in `folder`.
 
     What steps print goes to `folder/stderr`, and to this process's stderr as each instance ends.
+    `reachable` gives, for each of the job's inputs, the location at which tasks can read it.
     """
     plan, folder, jvm = verify(job), Path(folder).resolve(), jvm or engines.JvmArgs()
     with locked(folder / "tupleflow.lock", f"the folder {folder}"):
+        plan.redirect_reads(reachable)
         scratch = engine.scratch(folder)
         tasks = list(tasks_of(plan, scratch, jvm.memory))
         with progress(Path(job.name).name, len(tasks)) as advance:

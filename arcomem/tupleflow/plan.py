@@ -1,11 +1,12 @@
 """A verified job: its classes found, its parameters converted and its stages in order."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from arcomem.tupleflow.names import name_of
+from arcomem.tupleflow.parameters import InputPath, parameters_of
 from arcomem.tupleflow.steps import Step
 from arcomem.tupleflow.types import Order, format_order, type_name
 
@@ -84,6 +85,15 @@ class Plan:
     folders: list[Path]  # where users' classes are found
     reads: list[str]  # the locations that steps' parameters name
     writes: list[str]
+
+    def redirect_reads(self, copy_of: Callable[[str], str]) -> None:
+        """Has the steps read what the job itself does not write from other locations."""
+        copies = {path: copy_of(path) for path in self.reads}
+        for step in (step for stage in self.stages.values() for step in stage.steps()):
+            for parameter in parameters_of(step.cls):
+                if isinstance(parameter, InputPath) and (paths := parameter.listed(step.values)):
+                    paths = [copies.get(path, path) for path in paths]
+                    step.values[parameter.attribute] = paths if parameter.many else paths[0]
 
     def __str__(self) -> str:
         return "\n".join(line for stage in self.stages.values() for line in _describe(stage))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from arcomem import storage
 from arcomem.common.text import open_text
 from arcomem.index.analysis import NO_STEMMER, PORTER2, Analyzer
 from arcomem.index.document import Document, DocumentBatch
@@ -60,8 +61,11 @@ class Stopper(_TermStep):
     filename = InputPath(many=True, names=["filename", "file"])
 
     def analyzer(self) -> Analyzer:
+        lines: list[str] = []
+        for location in self.filename:
+            with storage.fetched(location) as path:
+                lines += open_text(path)
         # Snowball's lists have comments after a bar, and most others after a hash.
-        lines = [line for path in self.filename for line in open_text(path)]
         listed = [line.partition("|")[0].partition("#")[0] for line in lines]
         return Analyzer(NO_STEMMER, Analyzer(NO_STEMMER).words(" ".join([*self.word, *listed])))
 
