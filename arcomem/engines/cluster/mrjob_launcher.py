@@ -2,11 +2,14 @@
 
 import logging
 import re
+import shutil
 import subprocess
 import sys
 
+from mrjob.fs.hadoop import HadoopFilesystem
 from mrjob.step import StepFailedException
 
+from arcomem import storage
 from arcomem.engines.cluster import mrjob_script
 from arcomem.engines.cluster.launcher import interrupt_at_end_of_input
 
@@ -25,12 +28,27 @@ class _Log(logging.StreamHandler):
         super().emit(record)
 
 
+class _QuickFilesystem(HadoopFilesystem):
+    """Spares a job the five JVMs that mrjob would start before it submits anything."""
+
+    def get_hadoop_version(self) -> str:
+        return "2.0"  # mrjob treats all versions with YARN alike
+
+    def mkdir(self, path: str) -> None:
+        """Folders appear with the files in them."""
+
+    def put(self, src: str, path: str) -> None:
+        with storage.staged_file(path.removeprefix("file://")) as copy:
+            shutil.copy(src, copy)
+
+
 def launch(job_class: str, arguments: list[str]) -> int:
     log = _Log()
     logging.basicConfig(level=logging.INFO, format="%(message)s", handlers=[log])
     try:
         interrupt_at_end_of_input()
         with getattr(mrjob_script, job_class)(arguments).make_runner() as runner:
+            runner.fs.hadoop = _QuickFilesystem(runner.fs.hadoop._hadoop_bin)
             runner.run()
     except StepFailedException:
         print("If no task ran, see that nodes have this Python: ARCOMEM_NODE_PYTHON names it.")
