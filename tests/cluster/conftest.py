@@ -2,9 +2,11 @@
 
 import json
 import random
+import signal
 import subprocess
 import sys
 import uuid
+from functools import partial
 
 import pytest
 
@@ -30,24 +32,33 @@ class ClusterProject(Project):
         self.seen.mkdir()
         name = f"test_{uuid.uuid4().hex}"
         self.crawl, self.table, self.hdfs = f"{name}_crawl", f"{name}_rows", f"hdfs:///tmp/{name}"
-        for part in range(3):
-            pages = map(_page, range(part, PAGES, 3))
-            write_warc(self.folder / f"crawl/{part}.warc.gz", list(pages))
+        self.folder.mkdir()
 
-    def command(self, *arguments, status=0):
+    def start(self, *arguments):
         mounted = 'mount --bind "$1" "$2" && cd "$2" && shift 2 && exec "$@"'
         private = ["unshare", "--mount", "sh", "-c", mounted, "sh", self.folder, self.seen]
         program = [sys.executable, "-P", "-m", "arcomem", *arguments]
-        result = subprocess.run(private + program, capture_output=True, text=True, timeout=1800)
-        assert result.returncode == status, result.stderr
-        return result
+        heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        return subprocess.Popen(private + program, preexec_fn=heed_ctrl_c, **pipes)
 
-    def run_on(self, engine, *options, status=0):
-        """Runs the configuration in a workspace named for the engine; gives each process's record."""
+    def command(self, *arguments, status=0):
+        """What the command prints. What it says on stderr is kept as `self.said`."""
+        process = self.start(*arguments)
+        printed, self.said = process.communicate(timeout=3600)
+        assert process.returncode == status, self.said
+        return printed
+
+    def run_arguments(self, engine):
+        """Those that run the configuration in a workspace named for the engine."""
         hbase = [] if engine == "local" else ["--hbase", THRIFT]
         settings = ["--engine", engine, "--workers", "2", "--workspace", engine, *hbase]
-        self.command("run", "-c", "conf.xml", *settings, *options, status=status)
-        record = json.loads(self.command("status", "--json", "--workspace", engine).stdout)
+        return ["run", "-c", "conf.xml", *settings]
+
+    def run_on(self, engine, *options, status=0):
+        """Gives each process's record."""
+        self.command(*self.run_arguments(engine), *options, status=status)
+        record = json.loads(self.command("status", "--json", "--workspace", engine))
         return {process["id"]: process for process in record["processes"]}
 
     def triples(self, engine):
@@ -55,7 +66,7 @@ class ClusterProject(Project):
         query = """SELECT ?s ?p ?o { ?s ?p ?o FILTER (?p != prov:generatedAtTime)
             FILTER (!STRSTARTS(STR(?s), "urn:arcomem:run:") && ?p != prov:wasGeneratedBy) }"""
         options = ["-c", "conf.xml", "--workspace", engine, "--format", "csv"]
-        return sorted(self.command("sparql", query, *options).stdout.splitlines()[1:])
+        return sorted(self.command("sparql", query, *options).splitlines()[1:])
 
     def output(self, place):
         return sorted(read_pairs(place if storage.is_remote(place) else self.folder / place))
@@ -68,10 +79,19 @@ def _page(number):
 
 
 @pytest.fixture
-def project(tmp_path):
+def empty_project(tmp_path):
     project = ClusterProject(tmp_path)
-    project.command("ingest", "crawl", "--table", project.crawl, "--hbase", THRIFT)
     yield project
     storage.remove(project.hdfs)
     for table in (project.crawl, project.table):
         HBase(THRIFT).drop(table)
+
+
+@pytest.fixture
+def project(empty_project):
+    project = empty_project
+    for part in range(3):
+        pages = map(_page, range(part, PAGES, 3))
+        write_warc(project.folder / f"crawl/{part}.warc.gz", list(pages))
+    project.command("ingest", "crawl", "--table", project.crawl, "--hbase", THRIFT)
+    return project

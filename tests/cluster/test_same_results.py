@@ -55,7 +55,9 @@ class Summary(LocalProcess):
 def test_local_yarn_and_spark_give_the_same_pairs_triples_and_search_results(project):
     project.code(MODULES)
     (project.folder / "ignored.txt").write_text("stone")
-    (project.folder / "queries.tsv").write_text("1\tarchive river\n2\tcafé 7\n3\t#od1(crawl bridge)\n")
+    (project.folder / "queries.tsv").write_text(
+        "1\tarchive river\n2\tcafé 7\n3\t#od1(crawl bridge)\n"
+    )
 
     def step(id, module, kind, after=(), **elements):
         elements = {"output": f"${{workspace}}/{id}", "forceOverwrite": "true"} | elements
@@ -63,11 +65,13 @@ def test_local_yarn_and_spark_give_the_same_pairs_triples_and_search_results(pro
 
     crawl, rows, ignored = project.crawl, project.table, {"ignored": "ignored.txt"}
     project.configure(
-        step("words", "mine.Words", "standard", table=crawl, output=f"table:{rows}", options=ignored),
+        step(
+            "words", "mine.Words", "standard", table=crawl, output=f"table:{rows}", options=ignored
+        ),
         step("lengths", "mine.Lengths", "hbase", ["words"], table=rows),
         step("totals", "mine.Totals", "hdfs", ["lengths"], output=project.hdfs),
         step("summary", "mine.Summary", "local", ["totals"]),
-        step("index", "Index", "standard", table=crawl),
+        step("index", "Index", "standard", table=crawl, options={"stopwords": "ignored.txt"}),
         step("search", "Retrieval", "local", ["index"], options={"queries": "queries.tsv"}),
     )
 
@@ -82,7 +86,7 @@ def test_local_yarn_and_spark_give_the_same_pairs_triples_and_search_results(pro
             "summary": project.output(f"{engine}/summary"),
             "triples": project.triples(engine),
             "run": (project.folder / engine / "search/run.txt").read_text().splitlines(),
-            "hits": project.command("search", f"{engine}/index", "winter 日本", "--json").stdout,
+            "hits": project.command("search", f"{engine}/index", "winter 日本", "--json"),
         }
 
     local = results("local", "--input", "crawl")
