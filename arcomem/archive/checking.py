@@ -55,4 +55,6 @@ def _verify_digest(record: Record, source: OpenVolume) -> Damage | None:
     algorithm = stated.partition(":")[0]
     if any(compute_digest(algorithm, pieces) in (stated, None) for pieces in readings):
         return None
-    return Damage("altered", record.address.offset, f"a record doesn't match its {algorithm} digest")
+    return Damage(
+        "altered", record.address.offset, f"a record doesn't match its {algorithm} digest"
+    )

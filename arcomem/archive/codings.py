@@ -11,7 +11,7 @@ from itertools import chain
 
 from isal import igzip_lib
 
-from arcomem.archive.compression import GZIP_MAGIC, ZSTD_MAGIC, Inflater, Zstd
+from arcomem.archive.compression import GZIP_MAGIC, STEP, ZSTD_MAGIC, Inflater, Zstd
 from arcomem.archive.limits import MIB, NESTING_LIMIT, UnreadableBody
 
 Pieces = Iterator[bytes]
@@ -92,7 +92,7 @@ def _inflate(pieces: Pieces, new: Callable[[], Inflater], magic: bytes, error: t
         elif inflater.needs_input and not (data := next(filter(None, pieces), b"")):
             return
         try:
-            inflated, data = inflater.decompress(data, MIB), b""
+            inflated, data = inflater.decompress(data, STEP), b""
         except error as fault:  # type: ignore[misc]
             raise UnreadableBody(f"the compressed body is corrupt ({fault})") from None
         yield inflated

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from arcomem.archive.compression import Codec
+from arcomem.archive.compression import STEP, Codec
 from arcomem.archive.damage import Damage
 from arcomem.archive.limits import MIB
 from arcomem.archive.syntax import begins_record
@@ -65,7 +65,7 @@ def inflated_chunks(source: OpenVolume, codec: Codec, offset: int, end: int) -> 
                     skip, held = skip + len(data), held - len(data)
                 view = source.view(offset) if inflater.needs_input else b""
                 offset += len(view)
-                if part := inflater.decompress(view, CHUNK):
+                if part := inflater.decompress(view, min(STEP, CHUNK)):
                     parts.append(part)
                     held += len(part)
                 cut = not view and not part and not inflater.eof

@@ -107,7 +107,7 @@ class RecordReader:
         return Record(header, address, length, truncated, cursor.since_mark(length))
 
     def _trust(self, address: Address, length: int | None) -> Verdict | None:
-        """Passes over a block. Its length is right if a header or nothing follows it."""
+        """Passes over a block. Its length is right if a header or nothing follows in its frame."""
         cursor = self._cursor
         if length is None or (address < self._dead_end[0] and length > self._dead_end[1]):
             return None
@@ -117,7 +117,8 @@ class RecordReader:
         frame = cursor.chunk.offset
         if self._skip_blanks(_NOT_NEWLINE):
             self._upcoming = self._header()
-            return (length, None) if self._upcoming else None
+            fills_its_frame = address == (frame, 0) and cursor.framed and not cursor.address().skip
+            return (length, None) if self._upcoming or fills_its_frame else None
         if fault := self._fault_of(frame):
             return length, Damage(fault.kind, address.offset, "a record's checksum is cut off")
         return length, None

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import brotli
 import pytest
-from backports import zstd
+import zstandard as zstd
 from isal import igzip
 
 from arcomem.archive import Resource, UnreadableBody, read_resources

@@ -8,7 +8,7 @@ import zipfile
 from datetime import UTC, datetime
 
 import pytest
-from backports import zstd
+import zstandard as zstd
 
 from arcomem.archive import check_archive, read_resources
 from arcomem.archive.reading import open_account
@@ -36,9 +36,9 @@ def wacz(method=zipfile.ZIP_STORED):
 
 def zstd_with_dictionary(compress_it):
     samples = [response(f"http://example.org/{n}", f"page {n}") for n in range(200)]
-    dictionary = zstd.train_dict(samples, 1000)
-    stored = zstd.compress(dictionary.dict_content) if compress_it else dictionary.dict_content
-    frames = (zstd.compress(record, zstd_dict=dictionary) for record in WARC)
+    dictionary = zstd.train_dictionary(1000, samples)
+    stored = zstd.compress(dictionary.as_bytes()) if compress_it else dictionary.as_bytes()
+    frames = map(zstd.ZstdCompressor(dict_data=dictionary).compress, WARC)
     return struct.pack("<II", 0x184D2A5D, len(stored)) + stored + b"".join(frames)
 
 
@@ -87,7 +87,9 @@ FORMS = {
     "wacz": wacz(),
     "wacz deflated": wacz(zipfile.ZIP_DEFLATED),
     "wacz nested": zipped({"inner.wacz": wacz()}),
-    "wacz nested and deflated": zipped({"a.wacz": wacz(zipfile.ZIP_DEFLATED)}, zipfile.ZIP_DEFLATED),
+    "wacz nested and deflated": zipped(
+        {"a.wacz": wacz(zipfile.ZIP_DEFLATED)}, zipfile.ZIP_DEFLATED
+    ),
 }
 
 
@@ -191,7 +193,9 @@ def test_zip_files_nest_only_so_deep(tmp_path):
 def test_a_file_is_never_cut_within_an_archive_that_it_holds(compress, tmp_path):
     noise = random.Random(1).randbytes
     inner = [compress(response(f"http://inner/{n}", noise(3000))) for n in range(100)]
-    outer = [response(f"http://outer/{n}", b"".join(inner[: 100 if n % 3 else 2])) for n in range(9)]
+    outer = [
+        response(f"http://outer/{n}", b"".join(inner[: 100 if n % 3 else 2])) for n in range(9)
+    ]
     (path := tmp_path / "a").write_bytes(b"".join(map(compress, outer)))
     starts = {sum(len(compress(record)) for record in outer[:n]) for n in range(9)}
     _, pieces = open_account(*find_inputs([path]), piece_bytes=10_000)

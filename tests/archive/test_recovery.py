@@ -5,14 +5,16 @@ import random
 import zipfile
 
 import pytest
-from backports import zstd
+import zstandard as zstd
 
 from arcomem.archive import UnreadableBody, check_archive, cursor, frames, read_resources
 from arcomem.common.errors import ArcomemError
 from tests.archive.test_forms import FORMS, zipped
 from tests.warcs import ARC_HEADER, arc_record, digest, gzipped, http, record, response
 
-BODIES = [b"<p>%s</p>\r\n\r\nend" % random.Random(n).randbytes(400).hex().encode() for n in range(4)]
+BODIES = [
+    b"<p>%s</p>\r\n\r\nend" % random.Random(n).randbytes(400).hex().encode() for n in range(4)
+]
 RECORDS = [response(f"http://a.org/{n}", body) for n, body in enumerate(BODIES)]
 LAYOUTS = {
     "plain": b"".join,
@@ -33,7 +35,11 @@ def read(request, tmp_path, monkeypatch):
         (path := tmp_path / "a.warc").write_bytes(data)
         found = {int(resource.url[-1]): resource for resource in read_resources(path)}
         truncated = {number for number, resource in found.items() if resource.truncated}
-        return {n: resource.content for n, resource in found.items()}, truncated, *check_archive(path)
+        return (
+            {n: resource.content for n, resource in found.items()},
+            truncated,
+            *check_archive(path),
+        )
 
     return read
 
@@ -112,7 +118,9 @@ def test_a_cut_file_never_passes_a_record_off_as_whole(layout, read):
             assert len(bodies) - len(truncated) >= sum(end <= cut for end in ends)
         assert truncated <= {len(bodies) - 1}
         for number, body in bodies.items():
-            assert BODIES[number].startswith(body) if number in truncated else body == BODIES[number]
+            assert (
+                BODIES[number].startswith(body) if number in truncated else body == BODIES[number]
+            )
         assert account.faults["truncated"] or any(0 <= end - cut <= 4 for end in ends), cut
 
 

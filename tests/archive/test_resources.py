@@ -9,7 +9,9 @@ from PIL import Image
 from arcomem.archive import Link, Resource, UnreadableBody
 
 URL = "http://a.org/dir/page.html"
-XHTML = '<?xml version="1.0"?>\n<html xmlns="http://www.w3.org/1999/xhtml"><body>Hello</body></html>'
+XHTML = (
+    '<?xml version="1.0"?>\n<html xmlns="http://www.w3.org/1999/xhtml"><body>Hello</body></html>'
+)
 
 
 def page(content, mimetype="text/html"):
@@ -83,7 +85,11 @@ def test_an_image_is_known_by_its_content(kind):
         ("Just words", "text/html", "text/html"),
         ("Not found", "image/png", "text/plain"),
         ("BMW sells cars", "", "text/plain"),
-        ("<?xml version='1.0'?><svg xmlns='x'><title>a</title></svg>", "text/html", "image/svg+xml"),
+        (
+            "<?xml version='1.0'?><svg xmlns='x'><title>a</title></svg>",
+            "text/html",
+            "image/svg+xml",
+        ),
         ("<?xml version='1.0'?><rss><title>a</title></rss>", "text/html", "application/rss+xml"),
         ("<?xml version='1.0'?><table><row/></table>", "text/xml", "text/xml"),
         ("<?xml version='1.0'?><urlset/>", "", "application/xml"),
