@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2154,SC2034
 # Runs services as daemons, each service with a folder of $state for its data, logs and pids.
 
 # Trades peak speed for a quick start and little idle work.

@@ -2,7 +2,7 @@
 # HBase (ZooKeeper, master and region server in one JVM) and its Thrift server, on port 9090.
 
 hbase_daemon() {
-    local name=$1 heap=$2 opens=(--add-opens=java.base/{java.{io,nio,lang,lang.reflect,util,util.concurrent},sun.nio.ch,jdk.internal.{ref,misc}}=ALL-UNNAMED)
+    local name=$1 heap=$2 opens=(--add-opens=java.base/{java.{io,nio,lang,lang.reflect,util,util.concurrent},sun.nio.ch,jdk.internal.{ref,misc}}"=ALL-UNNAMED")
     shift 2
     daemon "hbase/$name" "${JAVA[@]}" "-Xmx$heap" "${opens[@]}" \
         -Dorg.apache.hbase.thirdparty.io.netty.tryReflectionSetAccessible=true \

@@ -17,7 +17,7 @@ from tests.projects import Project
 from tests.triples.stores import THRIFT
 from tests.warcs import response, write_warc
 
-WORDS = "archive crawl river bridge café stone market winter signal garden 日本 harbour".split()
+WORDS = "archive crawl river bridge café stone market winter signal garden 日本 harbour"
 PAGES = 120
 
 
@@ -74,7 +74,7 @@ class ClusterProject(Project):
 
 def _page(number):
     chance = random.Random(number)
-    words = " ".join(chance.choices(WORDS, range(1, 13), k=chance.randrange(5, 60)))
+    words = " ".join(chance.choices(WORDS.split(), range(1, 13), k=chance.randrange(5, 60)))
     return response(f"http://example.org/{number}", f"<html><title>{number}</title><p>{words}")
 
 
