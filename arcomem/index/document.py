@@ -8,8 +8,8 @@ from arcomem.common.errors import ArcomemError
 from arcomem.index.analysis import NO_STEMMER, Analyzer
 
 if TYPE_CHECKING:
-    from arcomem.index.texts import Texts
     from arcomem.index.tokens import Tokens
+    from arcomem.markup.texts import Texts
 
 METADATA = ("url", "title", "date", "mimetype", "digest")  # what an index keeps
 UNANALYSED = Analyzer(NO_STEMMER)
@@ -82,8 +82,8 @@ class Document:
 
     @staticmethod
     def to_batch(documents: Sequence["Document"]) -> DocumentBatch:
-        from arcomem.index.texts import Texts
         from arcomem.index.tokens import Tokens
+        from arcomem.markup.texts import Texts
 
         keys = dict.fromkeys(key for document in documents for key in document.metadata)
         names = dict.fromkeys(name for document in documents for name in document.scores)

@@ -1,4 +1,4 @@
-"""From markup to text, from text to words, and from words to index terms."""
+"""From text to words, and from words to index terms."""
 
 from arcomem.index.analysis.analyzer import NO_STEMMER, PORTER2, Analyzer, Span, word_bounds
 from arcomem.index.analysis.folding import fold

@@ -86,7 +86,7 @@ def word_bounds(text: str) -> tuple["np.ndarray", "np.ndarray"]:
     import numpy as np
 
     from arcomem.index.analysis.words import split_words
-    from arcomem.index.texts import Texts
+    from arcomem.markup.texts import Texts
 
     encoded = Texts.of([text.encode(errors="replace")])
     starts, ends = split_words(encoded)

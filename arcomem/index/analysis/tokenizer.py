@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from arcomem.index.analysis.markup import MarkupScanner
 from arcomem.index.analysis.vocabulary import Vocabulary
 from arcomem.index.analysis.words import split_words
 from arcomem.index.document import UNANALYSED, DocumentBatch
-from arcomem.index.texts import Texts
 from arcomem.index.tokens import Tokens
+from arcomem.markup.scanner import MarkupScanner
+from arcomem.markup.texts import Texts
 
 _MOST_WORDS = 2**19  # past this, a fresh vocabulary keeps memory flat
 _LONGEST_TITLE = 500  # bytes

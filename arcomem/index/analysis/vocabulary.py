@@ -4,8 +4,8 @@ import numpy as np
 
 from arcomem.common.jit import flat_kernel, inner_loop
 from arcomem.index.analysis.folding import fold
-from arcomem.index.analysis.vectors import eight_bytes, prefetch
 from arcomem.index.analysis.words import TOO_LONG
+from arcomem.markup.vectors import eight_bytes, prefetch
 
 _SLOTS_PER_WORD, _CHUNKS_PER_WORD, _MOST_CHUNKS = 4, 2, TOO_LONG // 8 + 1
 _HIGH_BITS = np.int64(-0x7F7F7F7F7F7F7F80)  # 0x80 in each byte

@@ -12,8 +12,8 @@ import numpy as np
 
 from arcomem.common.jit import flat_kernel, inner_loop
 from arcomem.index.analysis.folding import IGNORED
-from arcomem.index.analysis.vectors import WIDTH, first, within
-from arcomem.index.texts import Texts
+from arcomem.markup.texts import Texts
+from arcomem.markup.vectors import WIDTH, first, within
 
 TOO_LONG = 100  # bytes; such a word is data, and takes no position
 

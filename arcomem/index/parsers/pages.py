@@ -83,7 +83,7 @@ def pass_over(name: str, error: ArcomemError, counters: Counter[str]) -> None:
 
 
 def _batch(pages: Sequence[Page]) -> DocumentBatch:
-    from arcomem.index.texts import Texts
+    from arcomem.markup.texts import Texts
 
     identifiers, markups, html, *metadata = zip(*pages, strict=True)
     columns = dict(zip(METADATA, metadata, strict=True))

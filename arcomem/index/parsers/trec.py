@@ -10,7 +10,7 @@ from arcomem.index.parsers.pages import HTML, TEXT, Page, batches_of
 
 # A declaration, a comment or a root element may come first.
 _OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<[^>]*>\s*){0,4}?<(doc)[\s>]", re.IGNORECASE)
-_NUMBER = re.compile(rb"<docno>([^<]*)</docno>|\A\s[^>]*?\bid=[\"']?([^\s\"'>]+)", re.IGNORECASE)
+_NUMBER = re.compile(rb"<docno>([^<]*)</docno>|\A\s[^>]*?\bid=[\"']?([^\s\"'<>]+)", re.IGNORECASE)
 _HEADER = re.compile(rb"<DOCHDR>\s*(\S*)(.*?)</DOCHDR>", re.DOTALL)
 _CONTENT_TYPE = re.compile(rb"^content-type:(.*)", re.IGNORECASE | re.MULTILINE)
 
@@ -24,7 +24,7 @@ def document_tag(opening: bytes) -> bytes | None:
 
 
 def read_trec(file: FileRange, tag: bytes) -> Iterator[DocumentBatch]:
-    from arcomem.index.texts import Texts
+    from arcomem.markup.texts import Texts
 
     # A DOC begins a line or follows a tag. Nearly always its DOCNO is next, and is taken with it.
     start = re.compile(
@@ -37,13 +37,18 @@ def read_trec(file: FileRange, tag: bytes) -> Iterator[DocumentBatch]:
         names, bodies = pieces[1::2], pieces[2::2]
         if None in names:
             _find_names(names, bodies)
-        identifiers = [name.strip().decode(errors="replace") for name in names]
+        identifiers = _decoded(names)
         if not all(identifiers):
             _refuse(file, offset, block, [*start.finditer(block)][identifiers.index("")].start())
         if is_web:
             yield from batches_of(map(_web_page, identifiers, bodies))
         elif identifiers:
             yield DocumentBatch(identifiers, Texts.of(bodies), [False] * len(bodies))
+
+
+def _decoded(names: list[bytes]) -> list[str]:
+    """All at once, which is quicker. No name holds a `<`."""
+    return [*map(str.strip, b"<".join([*names, b""]).decode(errors="replace").split("<"))][:-1]
 
 
 def _find_names(names: list[bytes | None], bodies: list[bytes]) -> None:

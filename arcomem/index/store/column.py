@@ -7,6 +7,7 @@ are little-endian and of 64 bits, and checksums are XXH3.
 
 import mmap
 import struct
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -17,7 +18,7 @@ import zstandard
 from xxhash import xxh3_64_intdigest
 
 from arcomem.common.errors import DamagedError
-from arcomem.index.texts import Texts
+from arcomem.markup.texts import Texts
 
 BLOCK_BYTES = 2**16  # a block ends with the string that takes it past this
 
@@ -72,14 +73,13 @@ class Column:
         self._strings = lru_cache(cached_blocks)(self._unpack)
 
     def __len__(self) -> int:
-        return int(self.ends[-1]) if len(self.ends) else 0
+        return self.ends[-1] if self.ends else 0
 
     def __getitem__(self, number: int) -> str:
-        block = int(self.ends.searchsorted(number, "right"))
+        block = bisect_right(self.ends, number)
         if number < 0 or block == len(self.ends):
             raise IndexError(f"there is no document number {number}")
-        strings = self._strings(block)
-        return strings[number - self.ends[block]]
+        return self._strings(block)[number - self.ends[block]]
 
     def __iter__(self) -> Iterator[str]:
         for block in range(len(self.ends)):
@@ -91,9 +91,9 @@ class Column:
         return np.fromiter(self, object, len(self))
 
     @cached_property
-    def ends(self) -> np.ndarray:
+    def ends(self) -> list[int]:
         """The number of strings up to the end of each block."""
-        return self._table[:, 0].astype(np.int64)
+        return self._table[:, 0].tolist()
 
     def packed(self, block: int) -> bytes:
         begin = int(self._table[block - 1, 1]) if block else 0

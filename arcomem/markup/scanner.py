@@ -5,9 +5,17 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from arcomem.common.jit import flat_kernel, inner_loop
-from arcomem.index.analysis import names
-from arcomem.index.analysis.names import FIELD_SHIFT, HIDDEN, INLINE, LITERAL, SECOND_SHIFT, look_up
-from arcomem.index.analysis.syntax import (
+from arcomem.markup import names
+from arcomem.markup.names import (
+    FIELD_SHIFT,
+    HIDDEN,
+    INLINE,
+    LITERAL,
+    PREFORMATTED,
+    SECOND_SHIFT,
+    look_up,
+)
+from arcomem.markup.syntax import (
     AMPERSAND,
     LT,
     NEWLINE,
@@ -23,20 +31,25 @@ from arcomem.index.analysis.syntax import (
     strict_tag_end,
     tag_name,
 )
-from arcomem.index.analysis.vectors import WIDTH, copy_vector, equal, first, within
-from arcomem.index.texts import PADDING, Texts
+from arcomem.markup.texts import PADDING, Texts
+from arcomem.markup.vectors import WIDTH, copy_vector, equal, first, within
 
 _NO_BREAK_SPACE = 0xA0
 _FIELD, _DOCUMENT, _BEGIN, _END, _OUTER = range(5)  # the columns of the kernel's elements
 
 
 class MarkupScanner:
-    """Keeps what a reader would see: no tags, comments, scripts or runs of white space."""
+    """Keeps what a reader would see: no tags, comments, scripts or runs of white space.
 
-    def __init__(self, field_of_tag: Mapping[str, str]) -> None:
+    For an index, every tag parts words, and the content of frames counts. With `as_shown`,
+    `<b>W</b>ord` is one word, and `<pre>` keeps its lines.
+    """
+
+    def __init__(self, field_of_tag: Mapping[str, str], as_shown: bool = False) -> None:
         self.fields = sorted(set(field_of_tag.values()))
         numbers = {tag: self.fields.index(field) for tag, field in field_of_tag.items()}
-        self._tags = names.tag_table(numbers)
+        self._tags = names.tag_table(numbers, as_shown)
+        self._parts_words = not as_shown
 
     def scan(self, markup: Texts, html: Sequence[bool]) -> tuple[Texts, np.ndarray]:
         """The plain texts, and a row of (field, document, begin, end) for each start tag."""
@@ -46,7 +59,7 @@ class MarkupScanner:
         offsets = np.zeros_like(markup.offsets)
         count = _scan(
             *(markup.data, markup.offsets, np.array(html, bool), self._tags, names.entity_table()),
-            *(text, offsets, elements, np.empty(len(self.fields), np.int64)),
+            *(self._parts_words, text, offsets, elements, np.empty(len(self.fields), np.int64)),
         )
         text = text[: offsets[-1] + PADDING]
         text[offsets[-1] :] = 0
@@ -60,6 +73,7 @@ def _scan(
     is_html: np.ndarray,
     tags: np.ndarray,
     entities: np.ndarray,
+    parts_words: bool,
     text: np.ndarray,
     offsets: np.ndarray,
     elements: np.ndarray,
@@ -70,11 +84,12 @@ def _scan(
     for document in range(len(is_html)):
         at, end = sources[document], sources[document + 1] - 1
         html, start = is_html[document], to
+        keeps_lines = not html
         literal_until = 0  # before this, a `<` is only text
         for place in range(len(innermost)):
             innermost[place] = -1
         while True:
-            at, to = _copy_text(source, at, end, html, text, to, start)
+            at, to = _copy_text(source, at, end, keeps_lines, text, to, start)
             if at >= end:
                 break
             if source[at] == AMPERSAND:
@@ -105,7 +120,12 @@ def _scan(
             at = after
             if not kind & INLINE:
                 to = _write_space(text, to, start, NEWLINE)
-            elif to > start and _may_be_in_word(text[to - 1]) and _may_be_in_word(source[at]):
+            elif (
+                parts_words
+                and to > start
+                and _may_be_in_word(text[to - 1])
+                and _may_be_in_word(source[at])
+            ):
                 to = _write_space(text, to, start, SPACE)
             if kind <= INLINE:
                 continue
@@ -114,6 +134,8 @@ def _scan(
                 at = closing_tag(source, at, end, key)
             elif opens and html and kind & LITERAL:
                 literal_until = closing_tag(source, at, end, key)
+            elif kind & PREFORMATTED:
+                keeps_lines = opens or not html
             field = (kind >> FIELD_SHIFT) - 1
             if field < 0:
                 continue
@@ -133,14 +155,14 @@ def _scan(
 
 @inner_loop
 def _copy_text(
-    source: np.ndarray, at: int, end: int, html: bool, text: np.ndarray, to: int, start: int
+    source: np.ndarray, at: int, end: int, keeps_lines: bool, text: np.ndarray, to: int, start: int
 ) -> tuple[int, int]:
     """Copies up to the next `<` or `&`, or the end, and returns both new offsets."""
     while at < end:
         blank = within(source, at, 0, SPACE)
         if blank & 1:
             to = _write_space(
-                text, to, start, NEWLINE if not html and source[at] < SPACE else SPACE
+                text, to, start, NEWLINE if keeps_lines and source[at] < SPACE else SPACE
             )
             at += first(~blank)
             continue

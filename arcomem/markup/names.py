@@ -7,25 +7,27 @@ from html.entities import html5
 import numpy as np
 
 from arcomem.common.jit import inner_loop
+from arcomem.markup import tags
 
 # A tag's entry is a set of these flags, with one more than its field's number above them.
-INLINE, HIDDEN, LITERAL, FIELD_SHIFT = 1, 2, 4, 3
+INLINE, HIDDEN, LITERAL, PREFORMATTED, FIELD_SHIFT = 1, 2, 4, 8, 4
 # An entity's entry is its character, with its second one, if any, above it.
 SECOND_SHIFT = 21
 
-_INLINE_TAGS = (
-    "a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd label mark nobr q s "
-    "samp small span strike strong sub sup time tt u var wbr"
-)
 _KINDS = (
-    dict.fromkeys(_INLINE_TAGS.split(), INLINE)
-    | dict.fromkeys(["script", "style", "template"], HIDDEN)
-    | dict.fromkeys(["title", "textarea", "xmp"], LITERAL)
+    dict.fromkeys(tags.INLINE_TAGS, INLINE)
+    | dict.fromkeys(tags.HIDDEN_TAGS, HIDDEN)
+    | dict.fromkeys(tags.LITERAL_TAGS, LITERAL)
+)
+_KINDS_AS_SHOWN = (
+    _KINDS
+    | dict.fromkeys(tags.FALLBACK_TAGS, HIDDEN)
+    | dict.fromkeys(tags.PREFORMATTED_TAGS, PREFORMATTED)
 )
 
 
-def tag_table(field_of_tag: Mapping[str, int]) -> np.ndarray:
-    entries = dict(_KINDS)
+def tag_table(field_of_tag: Mapping[str, int], as_shown: bool) -> np.ndarray:
+    entries = dict(_KINDS_AS_SHOWN if as_shown else _KINDS)
     for tag, field in field_of_tag.items():
         entries[tag] = entries.get(tag, 0) | field + 1 << FIELD_SHIFT
     return _table(entries)

@@ -7,8 +7,8 @@ there only well-formed tags and entities count.
 import numpy as np
 
 from arcomem.common.jit import inner_loop
-from arcomem.index.analysis.names import extend_key, look_up
-from arcomem.index.analysis.vectors import WIDTH, eight_bytes, equal, find, first
+from arcomem.markup.names import extend_key, look_up
+from arcomem.markup.vectors import WIDTH, eight_bytes, equal, find, first
 
 LT, GT, SLASH, EQUALS, AMPERSAND, SEMICOLON, HASH, DASH, BANG, QUESTION = b"<>/=&;#-!?"
 QUOTE, APOSTROPHE, SPACE, NEWLINE, COLON, UNDERSCORE = b"\"' \n:_"
@@ -90,10 +90,9 @@ def closing_tag(source: np.ndarray, at: int, end: int, key: int) -> int:
     """Where the end tag of an element that can hold no other tags begins, or `end`."""
     at = find(source, at, end, LT)
     while at < end:
-        if source[at + 1] == SLASH:
-            # A name is cut short here, or a long run of `</` would be read once for each.
-            if tag_name(source, at + 2, min(end, at + WIDTH))[0] == key:
-                break
+        # A name is cut short here, or a long run of `</` would be read once for each.
+        if source[at + 1] == SLASH and tag_name(source, at + 2, min(end, at + WIDTH))[0] == key:
+            break
         at = find(source, at + 1, end, LT)
     return at
 

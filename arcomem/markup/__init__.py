@@ -1,0 +1,1 @@
+"""From markup to the text that a reader sees, in one pass and with no tree."""
