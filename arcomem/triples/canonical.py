@@ -1,5 +1,7 @@
 """The one spelling of each term, in N-Triples, so that equal triples are equal lines everywhere."""
 
+from functools import lru_cache
+
 import pyoxigraph as ox
 
 from arcomem.triples.iris import valid_iri
@@ -9,6 +11,7 @@ _INTEGER = f"{XSD}integer"
 _ANY = ox.NamedNode("urn:arcomem:any")
 
 
+@lru_cache(maxsize=256)  # predicates, and the subject in hand, come again and again
 def iri(url: str) -> str:
     try:
         return str(ox.NamedNode(url))

@@ -11,7 +11,7 @@ from xxhash import xxh3_128_hexdigest
 
 from arcomem.common.errors import ArcomemError
 from arcomem.triples import canonical
-from arcomem.triples.formats import rdf_format
+from arcomem.triples.formats import parse_document
 from arcomem.triples.store import Reader
 
 if TYPE_CHECKING:
@@ -52,11 +52,10 @@ class TripleStoreConnector:
                 labels[term.value] = self._new_blank()
             return labels[term.value]
 
-        content = stream.read()
-        content = content.removeprefix("\ufeff" if isinstance(content, str) else b"\xef\xbb\xbf")
-        # Lenient, since the IRIs that it lets through are escaped here.
-        for quad in ox.parse(content, rdf_format(format), base_iri=base, lenient=True):
-            self._write(" ".join(map(encode, quad.triple)) + " .\n")
+        # All are read before any is written, so a broken document adds nothing.
+        triples = parse_document(stream.read(), format, base)
+        for line in [" ".join(map(encode, triple)) + " .\n" for triple in triples]:
+            self._write(line)
 
     def query(self, sparql: str) -> "Result":
         """Ask what finished processes wrote, this one's dependencies among them."""

@@ -46,7 +46,7 @@ class SesameRemote(StoreSettings):
     url: str
 
     def _validate(self) -> None:
-        if re.match(r"[^/]*//[^/]*@", self.url):
+        if re.match(r"[^/]*//.*@", self.url):
             raise UsageError(
                 "The repository's URL holds credentials, which would end up in logs; set "
                 "ARCOMEM_SESAME_USER and ARCOMEM_SESAME_PASSWORD instead."

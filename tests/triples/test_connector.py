@@ -11,7 +11,7 @@ from rdflib.compare import isomorphic
 from arcomem.common.errors import ArcomemError
 from arcomem.triples import TripleStoreConnector
 from arcomem.triples.iris import valid_iri
-from arcomem.triples.vocabulary import capture_id, capture_iri, mint, page_iri
+from arcomem.triples.vocabulary import RDF, capture_id, capture_iri, mint, page_iri
 from tests.triples.stores import EX, numbered
 
 
@@ -68,6 +68,34 @@ def test_a_document_in_any_format_gives_its_triples(connector, lines, format, ma
         graph.add((EX.s, EX.p, value))
     connector.add_document(io.BytesIO(mark + graph.serialize(format=format).encode()), format)
     assert isomorphic(Graph().parse(data="\n".join(lines()), format="nt"), graph)
+
+
+def rdf_xml(declarations, value):
+    return (
+        f'{declarations}<rdf:RDF xmlns:rdf="{RDF}" xmlns="{EX}">'
+        f'<rdf:Description rdf:about="{EX}s"><p>{value}</p></rdf:Description></rdf:RDF>'
+    )
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "iso-8859-1", None])
+def test_rdf_xml_may_have_any_encoding_and_entities(connector, lines, encoding):
+    declaration = f'<?xml version="1.0" encoding="{encoding or "iso-8859-1"}"?>'
+    text = rdf_xml(declaration + '<!DOCTYPE r [<!ENTITY e "été">]>', "&e;")
+    connector.add_document(
+        io.BytesIO(text.encode(encoding)) if encoding else io.StringIO(text), "xml"
+    )
+    assert lines() == [f'<{EX}s> <{EX}p> "été" .']
+
+
+def test_a_broken_or_explosive_document_adds_nothing(connector, lines):
+    doubling = "".join(f'<!ENTITY e{n + 1} "&e{n};&e{n};">' for n in range(25))
+    for text, format in [
+        ("<a:s> <a:p> 1 . <a:s> <a:p>", "ttl"),
+        (rdf_xml(f'<!DOCTYPE r [<!ENTITY e0 "ha">{doubling}]>', "&e25;"), "xml"),
+    ]:
+        with pytest.raises(SyntaxError):
+            connector.add_document(io.StringIO(text), format)
+    assert lines() == []
 
 
 def test_a_documents_relative_iris_need_a_base(connector, lines):

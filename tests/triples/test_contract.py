@@ -13,6 +13,7 @@ from rdflib import BNode, Literal, URIRef
 
 from arcomem.common.errors import DamagedError
 from arcomem.triples import TripleStoreConnector, open_store
+from arcomem.triples.embedded import index
 from arcomem.triples.queries import QueryError
 from arcomem.triples.settings import Embedded, SesameMemory
 from arcomem.triples.vocabulary import RDF, SCHEMA, XSD, page_iri
@@ -114,7 +115,8 @@ def test_a_triple_of_two_owners_counts_once_and_outlives_either(store, written):
     assert values(store) == [4]
 
 
-def test_replacements_agree_with_a_dictionary_of_sets(store, written):
+def test_replacements_agree_with_a_dictionary_of_sets(store, written, monkeypatch):
+    monkeypatch.setattr(index, "REMOVAL_COST", 1)  # so that small stores are patched too
     chance, model = random.Random(1), {}
     tasks = [chance.sample(range(20), chance.randrange(6)) for _ in range(6)]
     for _ in range(20):

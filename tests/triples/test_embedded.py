@@ -180,6 +180,7 @@ def test_a_disk_that_fills_costs_nothing(store, workspace, written, limit):
 @pytest.mark.parametrize("patch_batches", [1, 100])
 def test_many_batches_give_the_same_store(store, written, monkeypatch, patch_batches):
     monkeypatch.setattr(index, "BATCH_BYTES", 1)
+    monkeypatch.setattr(index, "REMOVAL_COST", 0)
     monkeypatch.setattr(index, "MAX_PATCH_BATCHES", patch_batches)
     store.replace(B, written(*numbered([0, 9])))
     for first in 0, 3:

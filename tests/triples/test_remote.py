@@ -41,13 +41,17 @@ def replying(*replies):
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            self.rfile.read(int(self.headers["Content-Length"]))
+            self.rfile.read(int(self.headers.get("Content-Length", 0)))
             status, media_type, body = replies[len(requests)]
             requests.append(self.headers)
             self.send_response(status)
             self.send_header("Content-Type", media_type)
+            if status == 301:
+                self.send_header("Location", "/elsewhere")
             self.end_headers()
             self.wfile.write(body)
+
+        do_GET = do_POST
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
@@ -138,7 +142,18 @@ def test_credentials_come_from_the_environment_and_go_nowhere_else(workspace, mo
     assert requests[0]["Authorization"] == f"Basic {b64encode(b'name:secret').decode()}"
     assert "secret" not in str(error.value)
     assert b"secret" not in pickle.dumps(store.reader("scratch"))
-    assert "secret" not in SesameRemote("http://name:secret@node/r").problem()
+    for url in "http://name:secret@node/r", "http://name:secret/2@node/r":
+        assert "secret" not in SesameRemote(url).problem()
+
+
+def test_a_redirect_is_not_followed_since_it_would_drop_the_upload(workspace, written):
+    done, moved = (204, "text/plain", b""), (301, "text/plain", b"")
+    with (
+        replying(done, moved, done, done) as (settings, requests),
+        pytest.raises(ArcomemError, match="redirects to /elsewhere"),
+    ):
+        open_store(settings, workspace).replace("urn:a", written(*numbered([1])))
+    assert len(requests) == 2
 
 
 def test_a_busy_server_is_asked_again_but_a_web_page_is_no_store(workspace):

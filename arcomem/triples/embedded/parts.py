@@ -26,11 +26,11 @@ def is_sound(part: Path) -> bool:
     return part.is_file() and part.name.partition(".")[0] == checksum(part)
 
 
-def read_lines(parts: Iterable[Path]) -> Iterator[list[bytes]]:
-    """The lines of the parts, a block at a time."""
+def read_blocks(parts: Iterable[Path]) -> Iterator[bytes]:
+    """The content of the parts, in runs of whole lines."""
     for part in parts:
         if not is_sound(part):
             raise DamagedError(f"{part} is damaged: its checksum is wrong.")
-        with io.BufferedReader(zstandard.open(part, "rb"), _BLOCK_BYTES) as file:
-            while lines := file.readlines(_BLOCK_BYTES):
-                yield lines
+        with io.BufferedReader(zstandard.open(part, "rb")) as file:
+            while block := file.read(_BLOCK_BYTES) + file.readline():
+                yield block

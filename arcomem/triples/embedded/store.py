@@ -15,7 +15,7 @@ from arcomem.storage.manifest import write_manifest
 from arcomem.triples.embedded import generations
 from arcomem.triples.embedded.generations import Generation
 from arcomem.triples.embedded.index import copy_index, share, write_index
-from arcomem.triples.embedded.parts import is_sound, read_lines, write_part
+from arcomem.triples.embedded.parts import is_sound, read_blocks, write_part
 from arcomem.triples.embedded.snapshot import SnapshotReader
 from arcomem.triples.store import Answer, Reader, TripleStore
 from arcomem.triples.vocabulary import PREFIXES
@@ -74,8 +74,9 @@ class EmbeddedStore(TripleStore):
         wanted = set(lines)
         if generation := self._current():
             for owner in generation.owners:
-                for block in read_lines(generation.parts(owner)):
-                    yield from ((line, owner) for line in wanted.intersection(block))
+                for block in read_blocks(generation.parts(owner)):
+                    found = wanted.intersection(block.splitlines(keepends=True))
+                    yield from ((line, owner) for line in found)
 
     def _current(self) -> Generation | None:
         generation = self._generation = generations.current(self._folder, self._generation)

@@ -5,15 +5,14 @@ import os
 import time
 from base64 import b64encode
 from collections.abc import Callable
-from http.client import HTTPException, HTTPResponse
+from http.client import HTTPException
 from typing import TypeVar
 from urllib.error import HTTPError
 from urllib.parse import urlencode
-from urllib.request import Request, urlopen
+from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 import pyoxigraph as ox
 from SPARQLWrapper import POST, SELECT, SPARQLWrapper
-from SPARQLWrapper.SPARQLExceptions import SPARQLWrapperException
 
 from arcomem.common.errors import ArcomemError
 from arcomem.triples.queries import QueryError
@@ -22,7 +21,8 @@ from arcomem.triples.store import Answer
 T = TypeVar("T")
 
 CHECK_SECONDS = 5
-WRITE_SECONDS = 3600
+UPLOAD_SECONDS = 300
+UPDATE_SECONDS = 3600
 PAUSES = (0.5, 1, 2, 4, 8)
 RESULTS_TYPE = "application/sparql-results+json"
 GRAPH_TYPE = "application/ld+json"
@@ -37,19 +37,26 @@ class Unavailable(ArcomemError):
     """The server could not be reached, so trying again may help."""
 
 
+class _NoRedirects(HTTPRedirectHandler):
+    """urllib would take the credentials to any host, and turn an upload into a GET."""
+
+    def redirect_request(self, *arguments: object) -> None:
+        return None
+
+
 class Repository:
     def __init__(self, url: str) -> None:
         self.url = url.rstrip("/")
 
     def query(self, sparql: str, seconds: int, graph: str | None = None) -> Answer:
         """With `graph`, the query sees that graph alone."""
-        request = self._wrapper(sparql, seconds)
-        request.queryType = SELECT  # SPARQLWrapper only guesses, and this must never be an update
-        request.addCustomHttpHeader("Accept", f"{RESULTS_TYPE}, {GRAPH_TYPE}")
-        request.addParameter("timeout", str(seconds))
+        wrapper = self._wrapper(sparql)
+        wrapper.queryType = SELECT  # SPARQLWrapper only guesses, and this must never be an update
+        wrapper.addCustomHttpHeader("Accept", f"{RESULTS_TYPE}, {GRAPH_TYPE}")
+        wrapper.addParameter("timeout", str(seconds))
         if graph:
-            request.addParameter("default-graph-uri", graph)
-        media_type, body = self._send(lambda: request.query().response, malformed=QueryError)
+            wrapper.addParameter("default-graph-uri", graph)
+        media_type, body = self._send(wrapper._createRequest(), seconds, malformed=QueryError)
         if media_type not in (RESULTS_TYPE, GRAPH_TYPE):
             raise ArcomemError(f"{self.url} is not an RDF4J repository: it gives {media_type}.")
         try:
@@ -59,39 +66,36 @@ class Repository:
 
     def update(self, sparql: str) -> None:
         """The server runs all the operations of one request in one transaction."""
-        request = self._wrapper(sparql, WRITE_SECONDS)
-        self._send(lambda: request.query().response)
+        self._send(self._wrapper(sparql)._createRequest(), UPDATE_SECONDS)
 
     def upload(self, triples: bytes, graph: str) -> None:
         url = f"{self.url}/statements?{urlencode({'context': f'<{graph}>'})}"
-        headers = {"Content-Type": "application/n-triples; charset=utf-8", **_authorization()}
-        self._send(lambda: urlopen(Request(url, triples, headers), timeout=WRITE_SECONDS))
+        headers = {"Content-Type": "application/n-triples; charset=utf-8"}
+        self._send(Request(url, triples, headers), UPLOAD_SECONDS)
 
-    def _wrapper(self, sparql: str, seconds: int) -> SPARQLWrapper:
+    def _wrapper(self, sparql: str) -> SPARQLWrapper:
         wrapper = SPARQLWrapper(self.url, updateEndpoint=f"{self.url}/statements")
         wrapper.setOnlyConneg(True)
         wrapper.setMethod(POST)
-        wrapper.setTimeout(seconds)
         wrapper.setQuery(sparql)
-        for name, value in _authorization().items():
-            wrapper.addCustomHttpHeader(name, value)
         return wrapper
 
     def _send(
-        self, request: Callable[[], HTTPResponse], malformed: type[ArcomemError] = ArcomemError
+        self, request: Request, seconds: int, malformed: type[ArcomemError] = ArcomemError
     ) -> tuple[str, bytes]:
         """The reply's media type and body."""
         store = f"The triple store at {self.url}"
+        _authorize(request)
         try:
-            with request() as response:
+            with build_opener(_NoRedirects).open(request, timeout=seconds) as response:
                 return response.headers.get_content_type(), response.read()
-        except (SPARQLWrapperException, HTTPError) as error:
-            status, message = _refusal(error)
-            kind = {400: malformed, 502: Unavailable, 503: Unavailable}.get(status, ArcomemError)
-            raise kind(f"{store} answered {status}: {_ADVICE.get(status, message)}") from None
+        except HTTPError as error:
+            kind = malformed if error.code == 400 else ArcomemError
+            kind = Unavailable if error.code in (502, 503) else kind
+            raise kind(f"{store} answered {error.code}: {_explain(error)}") from None
         except TimeoutError:
             # Not worth another try: the server may still be working on this one.
-            raise ArcomemError(f"{store} did not answer in time.") from None
+            raise ArcomemError(f"{store} did not answer in {seconds} seconds.") from None
         except (OSError, HTTPException) as error:
             cause = getattr(error, "reason", error)
             raise Unavailable(f"{store} can't be reached: {cause}") from None
@@ -116,18 +120,14 @@ def _parse(media_type: str, body: bytes) -> Answer:
     return dict.fromkeys(quad.triple for quad in ox.parse(body, ox.RdfFormat.JSON_LD))
 
 
-def _refusal(error: Exception) -> tuple[int, str]:
-    if isinstance(error, HTTPError):
-        return error.code, " ".join(error.read(300).decode(errors="replace").split())
-    # SPARQLWrapper has read the body into its own message, and raised while handling the cause.
-    assert isinstance(error.__context__, HTTPError)
-    return error.__context__.code, str(error).partition("Response:\n")[2][:300]
+def _explain(error: HTTPError) -> str:
+    if moved := error.headers.get("Location"):
+        return f"it redirects to {moved}; mend the URL"
+    return _ADVICE.get(error.code) or " ".join(error.read(300).decode(errors="replace").split())
 
 
-def _authorization() -> dict[str, str]:
-    """Read for each request, so that credentials are never pickled with a task."""
-    user = os.environ.get("ARCOMEM_SESAME_USER")
-    if not user:
-        return {}
-    credentials = f"{user}:{os.environ.get('ARCOMEM_SESAME_PASSWORD', '')}"
-    return {"Authorization": f"Basic {b64encode(credentials.encode()).decode()}"}
+def _authorize(request: Request) -> None:
+    """The environment is read for each request, so credentials are never pickled with a task."""
+    if user := os.environ.get("ARCOMEM_SESAME_USER"):
+        credentials = f"{user}:{os.environ.get('ARCOMEM_SESAME_PASSWORD', '')}"
+        request.add_header("Authorization", f"Basic {b64encode(credentials.encode()).decode()}")
