@@ -2,10 +2,15 @@
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from typing import TYPE_CHECKING
 
 from arcomem.cli.options import add_workers
 from arcomem.common.tabulate import tabulate
 from arcomem.engines import ENGINES, JvmArgs, create_engine
+
+if TYPE_CHECKING:
+    from arcomem.tupleflow import Job
+    from arcomem.tupleflow.plan import Plan
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -34,21 +39,31 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> None:
-    from arcomem.tupleflow import Job, run_job, verify
-
-    job, jvm = Job.from_file(args.job, dict(args.property)), JvmArgs.parse(args.jvm_args)
+    jvm = JvmArgs.parse(args.jvm_args)
     if args.dry_run:
-        print(verify(job))
+        print(_verified(args)[1])
         return
     with create_engine(args.engine, args.workers) as engine:
-        engine.warm("arcomem.tupleflow.instance")
-        plan = verify(job)
+        engine.warm("arcomem.tupleflow.instance")  # the workers start while the job is verified
+        from arcomem.tupleflow import run_job
+
+        job, plan = _verified(args)
         engine.check()
         result = run_job(job, engine, args.folder, jvm)
     rows = [(id, result.ran.get(id, 0), result.reused.get(id, 0)) for id in plan.stages]
     print(tabulate(["stage", "ran", "reused"], rows), file=sys.stderr)
     if result.counters:
         print(f"\n{tabulate(['counter', 'total'], result.counters.items())}", file=sys.stderr)
+
+
+def _verified(args: Namespace) -> tuple["Job", "Plan"]:
+    from arcomem.tupleflow import Job
+    from arcomem.tupleflow.verification import check_inputs_apart, verify
+
+    job = Job.from_file(args.job, dict(args.property))
+    plan = verify(job)
+    check_inputs_apart(plan, args.folder)
+    return job, plan
 
 
 def _assignment(text: str) -> tuple[str, str]:

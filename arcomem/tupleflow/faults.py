@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NoReturn
 
-from arcomem.common.errors import ArcomemError, Problem
+from arcomem.common.errors import ArcomemError, ConfigurationError, Problem
 from arcomem.tupleflow.model import ClassRef
 from arcomem.tupleflow.names import find_class
 from arcomem.tupleflow.plan import Stream
 from arcomem.tupleflow.types import declared_order
+
+MAX_FAULTS = 100
 
 
 class Faults:
@@ -16,7 +19,13 @@ class Faults:
         self.problems = list(known)
 
     def add(self, line: int | None, message: str) -> None:
+        if len(self.problems) >= MAX_FAULTS:
+            self.stop(None, f"these are only the first {MAX_FAULTS} faults.")
         self.problems.append(Problem(self._source, line, message))
+
+    def stop(self, line: int | None, message: str) -> NoReturn:
+        """Raises the faults so far, with one that leaves no sense in going on."""
+        raise ConfigurationError([*self.problems, Problem(self._source, line, message)])
 
     @contextmanager
     def caught(self, line: int | None, subject: str = "") -> Iterator[None]:

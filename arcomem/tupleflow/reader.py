@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from arcomem.common.errors import ConfigurationError, Problem, suggest
+from arcomem.common.errors import suggest
 from arcomem.common.xml import MAX_BYTES, Element, parse_xml, text_of
+from arcomem.tupleflow.faults import Faults
 from arcomem.tupleflow.model import (
     Call,
     Connection,
@@ -24,6 +25,7 @@ from arcomem.tupleflow.model import (
 if TYPE_CHECKING:
     from arcomem.tupleflow.job import Job
 
+MAX_ELEMENTS = 5000  # apart from steps' parameters
 _REFERENCE = re.compile(r"\$\$\{|\$\{([^${}]*)\}")
 
 
@@ -32,13 +34,13 @@ class JobReader:
 
     def __init__(self, job: "Job") -> None:
         self._job = job
-        self._expanded = 0
+        self._faults = Faults(job.name, [])
+        self._elements = self._expanded = 0
 
     def read(self, source: Path | bytes, properties: Mapping[str, str]) -> None:
         job, root = self._job, parse_xml(source, self._job.name)
         if root.tag != "job":
-            message = f"the root element must be <job>, not <{root.tag}>."
-            raise ConfigurationError([Problem(job.name, _line(root), message)])
+            self._faults.stop(_line(root), f"the root element must be <job>, not <{root.tag}>.")
         sections = list(self._children(root, "property", "connections", "stages"))
         job.properties.update(properties)
         for element in root.findall("property"):
@@ -50,6 +52,7 @@ class JobReader:
                 job.stages += map(self._stage, self._children(section, "stage"))
             elif section.tag == "connections":
                 job.connections += map(self._connection, self._children(section, "connection"))
+        job.problems = self._faults.problems
 
     def _connection(self, element: Element) -> Connection:
         cls, order, key, count = self._attributes(element, "class", "order?", "hash?", "hashCount?")
@@ -105,6 +108,10 @@ class JobReader:
 
     def _children(self, parent: Element, *tags: str) -> Iterator[Element]:
         for child in parent:
+            self._elements += 1
+            if self._elements > MAX_ELEMENTS:
+                message = f"a job may have {MAX_ELEMENTS:,} elements, apart from steps' parameters."
+                self._faults.stop(_line(child), message)
             if child.tag in tags:
                 yield child
             else:
@@ -140,13 +147,13 @@ class JobReader:
             self._expanded += len(properties[name])
             if self._expanded > MAX_BYTES:
                 message = f"properties expand to more than the limit of {MAX_BYTES >> 20} MB."
-                raise ConfigurationError([Problem(self._job.name, _line(element), message)])
+                self._faults.stop(_line(element), message)
             return properties[name]
 
         return _REFERENCE.sub(replacement, text)
 
     def _fault(self, element: Element, message: str) -> None:
-        self._job.problems.append(Problem(self._job.name, _line(element), message))
+        self._faults.add(_line(element), message)
 
 
 def _line(element: Any) -> int:

@@ -13,6 +13,7 @@ from arcomem.tupleflow.plan import BoundStep, Chain, Fork, StagePlan, Stream
 from arcomem.tupleflow.steps import Processor, Source, StandardStep, Step, create, defines
 from arcomem.tupleflow.types import class_of, has_batches, parse_order, type_name
 
+MAX_LINKS = 100  # each step calls the next, and the stack is finite
 # Ids become file names.
 _ID = re.compile(r"\w[\w.-]{0,79}")
 
@@ -24,6 +25,7 @@ class StageCheck:
         self._declared = {"input": self._plan.inputs, "output": self._plan.outputs}
         self._used: set[tuple[str, str]] = set()
         self._all_steps_known = True
+        self._links = 0
 
     def plan(self) -> StagePlan:
         stage, links = self._stage, self._stage.steps
@@ -60,6 +62,9 @@ class StageCheck:
     def _chain(self, links: list[Link], stream: Stream | None, line: int | None) -> Chain:
         """Binds the links, given what flows into the first: None at the start of a stage."""
         chain: Chain = []
+        self._links += len(links)
+        if self._links > MAX_LINKS:
+            self._faults.stop(self._stage.line, f"a stage may have {MAX_LINKS} steps at most.")
         if not links:
             self._faults.add(line, f"<{'steps' if stream is None else 'group'}> holds no step.")
         for link in links:

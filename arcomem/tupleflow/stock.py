@@ -9,6 +9,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from arcomem import storage
+from arcomem.storage.manifest import MANIFEST
 from arcomem.tupleflow.parameters import ClassName, InputPath, OutputPath, Parameter
 from arcomem.tupleflow.steps import Processor, Source, StandardStep
 from arcomem.tupleflow.types import declared_order, parse_order, tuple_type, type_name
@@ -40,13 +41,20 @@ class FileSource(Source):
             raise ValueError("it needs a <directory> or a <filename>.")
 
     def run(self) -> Iterator[FileName]:
-        names = {
-            file.location
-            for path in self.paths
-            for file in storage.walk(path)
-            if not any(part[0] == "." for part in PurePath(file.location).relative_to(path).parts)
-        }
+        names = {file.location for path in self.paths for file in visible_files(path)}
         return map(FileName, sorted(names))
+
+
+def visible_files(location: storage.Location) -> list[storage.FileInfo]:
+    """The files below a folder, less hidden ones and the marks that a process's output bears."""
+    return [
+        file
+        for file in storage.walk(location)
+        if not any(
+            name.startswith(".") or name in (MANIFEST, "_SUCCESS")
+            for name in PurePath(file.location).relative_to(location).parts
+        )
+    ]
 
 
 def byte_size(text: str) -> int:

@@ -95,7 +95,7 @@ class InstanceTask:
         ):
             try:
                 return run_instance(self, Path(scratch))
-            except StepError as error:
+            except (StepError, OSError) as error:
                 raise ArcomemError(_describe(error)) from None
 
 

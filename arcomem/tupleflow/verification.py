@@ -1,7 +1,7 @@
 """Verifies a whole job before any work: its stages, their connections and their files."""
 
 from graphlib import CycleError, TopologicalSorter
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from arcomem import storage
 from arcomem.common.code import use_folders
@@ -45,6 +45,15 @@ def verify(job: Job, *, inputs_exist: bool = True) -> Plan:
     if faults.problems:
         raise ConfigurationError(dict.fromkeys(faults.problems))
     return plan
+
+
+def check_inputs_apart(plan: Plan, folder: str | Path) -> None:
+    """Refuses to write inside a folder that the job reads, where it would meet its own files."""
+    reads = {_real(path): path for path in plan.reads}
+    for written in str(folder), *plan.writes:
+        for place in _real(written), *_real(written).parents:
+            if place in reads:
+                raise UsageError(f"{written} must lie outside {reads[place]}, which the job reads.")
 
 
 def _connect(connection: Connection, default_count: str, stages: Stages, faults: Faults) -> None:
@@ -181,6 +190,10 @@ def _paths(stage: StagePlan) -> list[tuple[str, bool, int | None]]:
         if isinstance(parameter, InputPath | OutputPath)
         for path in parameter.listed(step.values)
     ]
+
+
+def _real(location: str) -> PurePath:
+    return PurePath(location) if storage.is_remote(location) else Path(location).resolve()
 
 
 def _overlap(one: str, other: str) -> bool:

@@ -2,7 +2,9 @@
 
 import pytest
 
+from arcomem.common.errors import ConfigurationError
 from arcomem.tupleflow import Input, Job, JobFailed, Multi, Output, run_job, sort, step
+from arcomem.tupleflow.stage_check import MAX_LINKS
 
 ITEM = "mine.Item"
 
@@ -233,10 +235,29 @@ def test_wrong_results_fail_the_instance(results, message, job_with, run):
 def test_file_source_skips_hidden_files_and_text_writer_keeps_a_tuple_on_a_line(
     job_with, run, rows, tmp_path
 ):
-    for name in "in/b", "in/deep/a\tb\n", "in/.hidden", "in/.git/x", ".named":
+    for name in "in/b", "in/deep/a\tb\n", "in/.hidden", "in/.git/x", "in/_SUCCESS", ".named":
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
     job = job_with()
     job.stage("only", step("FileSource", directory="in", file=".named", filename="in/b"), writer())
     run(job)
     assert rows("out") == [[f"{tmp_path}/{name}"] for name in (".named", "in/b", r"in/deep/a\tb\n")]
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_the_longest_stage_runs_and_a_longer_is_refused(nested, job_with, run, rows):
+    job = job_with("""
+    class Pass(StandardStep):
+        input_type = output_type = Item
+        def process(self, item):
+            yield item
+    """)
+    links = [writer()]
+    for _ in range(MAX_LINKS - 2):
+        links = [Multi(links)] if nested else ["mine.Pass", *links]
+    job.stage("only", "mine.Numbers", *links)
+    run(job)
+    assert numbers(rows("out")) == list(range(10))
+    job.stage("longer", "mine.Numbers", "mine.Pass", *links)
+    with pytest.raises(ConfigurationError, match="100 steps at most"):
+        run(job)

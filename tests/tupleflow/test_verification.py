@@ -182,8 +182,10 @@ def test_printing_keeps_text_as_text():
             + "</job>",
             "expand to more than the limit",
         ),
+        ("<job><stages>" + '<stage id="s"/>' * 100_000 + "</stages></job>", "5,000 elements"),
+        ("<job>" + "<stagse/>" * 100_000 + "</job>", "only the first 100 faults"),
     ],
-    ids=["entity", "nesting", "root", "doubling"],
+    ids=["entity", "nesting", "root", "doubling", "elements", "faults"],
 )
 def test_refused_outright(xml, message):
     with pytest.raises(ConfigurationError, match=message):

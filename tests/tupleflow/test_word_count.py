@@ -1,10 +1,17 @@
 """The wiki's word count against `collections.Counter`, on every engine."""
 
 import re
+import resource
+import shutil
 from collections import Counter
+from functools import partial
 from pydoc_data.topics import topics
 
 import pytest
+
+from tests.conftest import ROOT
+from tests.manual import blocks, shell
+from tests.projects import process
 
 ENGINES = [
     "local",
@@ -80,3 +87,40 @@ def test_a_faulty_job_does_no_work(example, cli, edit, tmp_path):
     error = cli("tupleflow", "local", example, "tmp", status=2).stderr
     assert "wordcount.xml:58: module 'wordcount' has no class 'ReduceCount'. Did you" in error
     assert not (tmp_path / "tmp").exists()
+
+
+@pytest.mark.parametrize("arguments", [["texts/tmp"], ["texts"], ["tmp", "-poutput=texts/out"]])
+def test_a_job_never_reads_its_own_files(arguments, example, cli):
+    assert "must lie outside" in cli("tupleflow", "local", example, *arguments, status=2).stderr
+
+
+def test_a_full_disk_gives_one_error_and_keeps_the_earlier_output(example, cli, rows, tmp_path):
+    cli("tupleflow", "local", example, "tmp")
+    earlier = rows("counts.tsv")
+    (tmp_path / "texts" / "big.txt").write_text("word " * 100_000)
+    full = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (2**19, 2**19))
+    error = cli("tupleflow", "local", example, "tmp", status=1, preexec_fn=full).stderr
+    assert error.count("File too large") == 1
+    assert "Traceback" not in error
+    assert rows("counts.tsv") == earlier
+    cli("tupleflow", "local", example, "tmp")
+    assert rows("counts.tsv") == [*earlier, ["word", "100000"]]
+
+
+def test_a_job_file_is_a_process_of_a_configuration(example, project, rows):
+    example.write_text(example.read_text().replace("${output}", "${output}/counts.tsv"))
+    options = {"job": example.name, "hashCount": 2}
+    project.configure(process("count", "TupleFlowJob", "local", options=options, output="out"))
+    project.run()
+    assert rows("out/counts.tsv") == [["a", "1"], ["cat", "2"], ["dog", "1"], ["the", "2"]]
+
+
+def test_the_manuals_examples_run(tmp_path, rows):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    page = "docs/tupleflow.md"
+    shell("".join(blocks(page, "sh")), tmp_path)
+    words = [row[:2] for row in rows("counts.tsv")]
+    (tmp_path / "counts.tsv").unlink()
+    (tmp_path / "manual.py").write_text("\n".join(blocks(page, "python")))
+    shell("python manual.py", tmp_path)
+    assert sum(int(row[1]) for row in rows("counts.tsv")) == sum(int(n) for _, n in words)
