@@ -1,13 +1,14 @@
 """Carries pairs from map tasks to reduce tasks, in sorted files.
 
-A row of such a file is a key and a run of its values, both as canonical JSON. Values stay in
-input order, so a reducer sees the same on every engine and with any number of workers.
+A row of such a file is a key, as canonical JSON, and a run of its values. Values stay in input
+order, so a reducer sees the same on every engine and with any number of workers.
 """
 
+import marshal
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, groupby, pairwise
-from operator import itemgetter
+from operator import itemgetter, length_hint
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -23,7 +24,10 @@ from arcomem.storage import Location, join, read_bytes
 
 _SCHEMA = pa.schema([("partition", pa.int32()), ("key", pa.binary()), ("values", pa.binary())])
 _RUNS, _OFFSETS = "shuffle", "shuffle.json"  # a run for each partition, and where each begins
-_BYTES_PER_KEY = 200  # what Python spends on a dictionary entry and its two objects
+_BYTES_PER_KEY, _BYTES_PER_VALUE = 200, 24  # what Python spends on them, beside their text
+# JSON would give these back unchanged, so they are spared it. Any other value is held as its JSON.
+_SCALARS = frozenset([str, int, float, bool, type(None)])
+_MARSHAL_VERSION = 4
 
 
 class Shuffle(Sink):
@@ -31,15 +35,21 @@ class Shuffle(Sink):
         self, folder: Path, process: MapReduceProcess, partitions: int, memory: int
     ) -> None:
         self._folder, self._process, self._partitions = folder, process, partitions
-        self._groups: defaultdict[bytes, bytearray] = defaultdict(bytearray)
+        self._groups: defaultdict[str | bytes, list[Any]] = defaultdict(list)
         self._held, self._budget = 0, memory // 8
         order = [("partition", "ascending"), ("key", "ascending")]
         self._sorter = ExternalSorter(_SCHEMA, order, memory // 4, folder)
 
-    def encode(self, pairs: Iterable[Pair]) -> list[tuple[bytes, bytes]]:
-        return [(to_json(key), to_json(value)) for key, value in pairs]
+    def encode(self, pairs: Iterable[Pair]) -> list[Pair]:
+        return [
+            (
+                key if type(key) is str else _frozen(key),
+                value if type(value) in _SCALARS else _frozen(value),
+            )
+            for key, value in pairs
+        ]
 
-    def add(self, encoded: list[tuple[bytes, bytes]]) -> None:
+    def add(self, encoded: list[Pair]) -> None:
         self._gather(encoded)
         if self._held + _BYTES_PER_KEY * len(self._groups) > self._budget:
             self._flush()
@@ -60,25 +70,26 @@ class Shuffle(Sink):
                 if start < stop:
                     yield partition, batch.slice(start, stop - start)
 
-    def _gather(self, encoded: list[tuple[bytes, bytes]]) -> None:
-        groups, held = self._groups, self._held
+    def _gather(self, encoded: list[Pair]) -> None:
+        groups = self._groups
         for key, value in encoded:
-            group = groups[key]
-            group += b","
-            group += value
-            held += len(value) + len(key)
-        self._held = held
+            groups[key].append(value)
+        text = sum(map(length_hint, chain.from_iterable(encoded)))
+        self._held += text + _BYTES_PER_VALUE * len(encoded)
 
     def _flush(self) -> None:
         if self._process.defines("combiner"):
-            for key, values in self._take().items():
-                self._gather(self.encode(self._process.combiner(from_json(key), _decoded(values))))
+            groups = self._take()
+            for key, values in zip(_thawed(groups), groups.values(), strict=True):
+                self._gather(self.encode(self._process.combiner(key, _thawed(values))))
         groups = self._take()
-        partitions = [crc32(key) % self._partitions for key in groups]
-        self._sorter.add(pa.record_batch([partitions, [*groups], [*groups.values()]], _SCHEMA))
+        keys = [key if type(key) is bytes else _kept(to_json(key)) for key in groups]
+        partitions = [crc32(key) % self._partitions for key in keys]
+        runs = [marshal.dumps(values, _MARSHAL_VERSION) for values in groups.values()]
+        self._sorter.add(pa.record_batch([partitions, keys, runs], _SCHEMA))
 
-    def _take(self) -> dict[bytes, bytearray]:
-        groups, self._groups, self._held = self._groups, defaultdict(bytearray), 0
+    def _take(self) -> dict[str | bytes, list[Any]]:
+        groups, self._groups, self._held = self._groups, defaultdict(list), 0
         return groups
 
 
@@ -97,9 +108,26 @@ def read_groups(
         for batch in merge_runs(runs, [("key", "ascending")], scratch)
     )
     for key, group in groupby(rows, itemgetter(0)):
-        yield key, chain.from_iterable(_decoded(values) for _, values in group)
+        yield key, chain.from_iterable(map(_values, group))
 
 
-def _decoded(values: bytes | bytearray) -> Iterator[Any]:
+def _values(row: tuple[bytes, bytes]) -> Iterator[Any]:
     watch.advance()
-    return iter(from_json(b"[" + values[1:] + b"]"))
+    return _thawed(marshal.loads(row[1]))
+
+
+def _frozen(value: Any) -> str | bytes:
+    """A copy that can't change: the value's JSON, or plain text if that is what its JSON is."""
+    encoded = to_json(value)
+    return from_json(encoded) if encoded.startswith(b'"') else _kept(encoded)
+
+
+def _thawed(values: Collection[Any]) -> Iterator[Any]:
+    if bytes not in map(type, values):
+        return iter(values)
+    return (from_json(value) if type(value) is bytes else value for value in values)
+
+
+def _kept(encoded: bytes) -> bytes:
+    """orjson's results each hold on to a buffer of 4 kB, however short they are."""
+    return bytes(bytearray(encoded))

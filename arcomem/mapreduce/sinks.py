@@ -12,6 +12,8 @@ from arcomem.common.errors import ArcomemError
 from arcomem.process import MapReduceProcess, Pair
 from arcomem.process.pairs import to_json
 
+_SPOOL_BYTES = 32 * 2**20
+
 
 class Sink(ABC):
     """Takes a record's pairs in two steps, so that a record which fails leaves none."""
@@ -51,11 +53,12 @@ class PartFile(Sink):
 
 
 class OwnFormat(Sink):
-    """Holds the pairs on disk until the module's `write` takes them."""
+    """Holds the pairs, on disk if they are many, until the module's `write` takes them."""
 
     def __init__(self, part: Path, process: MapReduceProcess, cleanup: ExitStack) -> None:
         self._part, self._process = part, process
-        self._spool = cleanup.enter_context(tempfile.TemporaryFile(dir=part.parent))  # noqa: SIM115
+        spool = tempfile.SpooledTemporaryFile(_SPOOL_BYTES, dir=part.parent)  # noqa: SIM115
+        self._spool = cleanup.enter_context(spool)
 
     def encode(self, pairs: Iterable[Pair]) -> list[bytes]:
         return [pickle.dumps((key, value), pickle.HIGHEST_PROTOCOL) for key, value in pairs]
