@@ -104,7 +104,7 @@ class Backlog:
     def add(self, tokens: Tokens) -> None:
         shared = self.parts and tokens.vocabulary is self.parts[-1].vocabulary
         new_words = len(tokens.vocabulary) - (self._words if shared else 0)
-        self.cost += len(tokens.numbers) + _WORD_COST * (new_words + len(tokens.starts))
+        self.cost += int(tokens.starts[-1]) + _WORD_COST * (new_words + len(tokens.starts))
         self.parts.append(tokens)
         self._words = len(tokens.vocabulary)
 

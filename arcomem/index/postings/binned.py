@@ -53,7 +53,7 @@ def write_binned(folders: Sequence[Path], ranking: str = "bm25") -> None:
         segment = collection.segments[number]
         bins = np.rint(gains / step).clip(1).astype(np.int32)
         lists = Lists(starts, documents.astype(np.int32), bins, np.empty(0, np.int32))
-        lexicon.write(segment.folder / "binned", lists, segment.lengths)
+        lexicon.write(segment.folder / "binned", [lists], segment.lengths)
         own = penalties[collection.bases[number] : collection.bases[number + 1]]
         write_arrays(segment.folder / "binning", {"step": np.array([step]), "penalties": own})
 

@@ -1,10 +1,19 @@
-"""Turns documents of term numbers into lists of postings, by counting sort."""
+"""Turns documents of term numbers into lists of postings, by counting sort.
 
+Fresh memory costs more than arithmetic does. So an occurrence is sorted as one 32-bit slot, and is
+taken apart into document and position a few lists at a time, just before those are packed.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from arcomem.common.jit import kernel
+from arcomem.common.jit import flat_kernel
+
+_RUN = 2**17  # occurrences, which stay in the processor's cache until they are packed
+_ROW_BITS = 5  # each document begins a row of slots, so that a small table tells a slot's owner
 
 
 class Lists(NamedTuple):
@@ -16,51 +25,68 @@ class Lists(NamedTuple):
     gaps: np.ndarray  # the positions skipped before each occurrence; empty if none are kept
 
 
-def invert(tokens: np.ndarray, starts: np.ndarray, order: np.ndarray) -> Lists:
-    """The list of each term number in `order`. A token of -1 takes a position and is left out."""
-    occurrences = np.empty(len(tokens), np.int64)
-    # Pages that are never written cost nothing, and gaps replace the occurrences already read.
-    documents, counts = np.empty((2, len(tokens)), np.int32)
-    lists = Lists(np.zeros(len(order) + 1, np.int64), documents, counts, occurrences.view(np.int32))
-    _invert(tokens, starts, order, np.zeros(len(order) + 1, np.int32), occurrences, lists)
-    return lists
+def invert(tokens: np.ndarray, starts: np.ndarray, order: np.ndarray) -> Iterator[Lists]:
+    """The lists of the term numbers in `order`, in runs. A token of -1 only takes a position."""
+    rows = -(-np.diff(starts) >> _ROW_BITS)
+    origins = np.cumsum(rows) - rows << _ROW_BITS
+    owners = np.stack([np.arange(len(rows)), origins], 1, dtype=np.int32).repeat(rows, 0)
+    slots, places = np.empty(len(tokens), np.int32), np.zeros(len(order) + 1, np.int32)
+    _sort(tokens, starts, origins, order, places, slots)
+
+    bounds = np.append(0, places[order + 1])
+    cuts = {0, *bounds.searchsorted(range(_RUN, bounds[-1], _RUN)).tolist(), len(order)}
+    for first, stop in pairwise(sorted(cuts)):
+        run = slots[bounds[first] : bounds[stop]]
+        lists = Lists(np.zeros(stop - first + 1, np.int64), *np.empty((3, len(run)), np.int32))
+        _take_apart(run, bounds[first : stop + 1] - bounds[first], owners, *lists)
+        yield lists
 
 
-@kernel
-def _invert(
+@flat_kernel
+def _sort(
     tokens: np.ndarray,
     starts: np.ndarray,
+    origins: np.ndarray,
     order: np.ndarray,
     places: np.ndarray,
-    occurrences: np.ndarray,
-    lists: Lists,
+    slots: np.ndarray,
 ) -> None:
+    """Fills `slots` list by list, and leaves the end of term t's list in places[t + 1]."""
     for token in tokens:
         places[np.uint64(token + 1)] += 1
     total = 0
     for term in order:
         places[term + 1], total = total, total + places[term + 1]
+    for document in range(len(origins)):
+        shift = origins[document] - starts[document]
+        for at in range(np.uint64(starts[document]), np.uint64(starts[document + 1])):
+            if tokens[at] >= 0:
+                term = np.uint64(tokens[at] + 1)
+                slots[np.uint64(places[term])] = np.int64(at) + shift
+                places[term] += 1
 
-    for document in range(len(starts) - 1):
-        words = tokens[starts[document] : starts[document + 1]]
-        for position in range(len(words)):
-            if words[position] >= 0:
-                slot = np.uint64(words[position] + 1)
-                occurrences[np.uint64(places[slot])] = document << 32 | position
-                places[slot] += 1
 
-    documents, counts, gaps = lists.documents, lists.counts, lists.gaps
-    first = postings = 0
-    for number in range(len(order)):
-        stop, last, count = places[order[number] + 1], -1, 0
-        for i in range(np.uint64(first), np.uint64(stop)):
-            occurrence = occurrences[i]
-            opens = occurrence >> 32 != last >> 32
-            gaps[i] = occurrence if opens else occurrence - last - 1
-            count = 1 if opens else count + 1
+@flat_kernel
+def _take_apart(
+    slots: np.ndarray,
+    bounds: np.ndarray,
+    owners: np.ndarray,
+    starts: np.ndarray,
+    documents: np.ndarray,
+    counts: np.ndarray,
+    gaps: np.ndarray,
+) -> None:
+    postings = 0
+    for number in range(1, len(bounds)):
+        following = count = 0  # the slot after the last occurrence
+        for i in range(np.uint64(bounds[number - 1]), np.uint64(bounds[number])):
+            slot = slots[i]
+            row = np.uint64(slot >> _ROW_BITS)
+            opens = np.int64(owners[row, 1] >= following)
+            gaps[i] = slot - max(owners[row, 1], following)
+            count = (count & opens - 1) + 1
             postings += opens
-            documents[np.uint64(postings - 1)] = occurrence >> 32
+            documents[np.uint64(postings - 1)] = owners[row, 0]
             counts[np.uint64(postings - 1)] = count
-            last = occurrence
-        first = stop
-        lists.starts[number + 1] = postings
+            following = slot + 1
+        starts[number] = postings

@@ -1,11 +1,12 @@
 """Writes a segment's files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
-from arcomem.common.jit import kernel
+from arcomem.common.jit import flat_kernel, kernel
 from arcomem.index.postings import blocks
 from arcomem.index.postings.arrays import ArraysFile, write_arrays
 from arcomem.index.postings.bits import write_varint
@@ -16,14 +17,16 @@ from arcomem.index.postings.lexicon import (
     ENTRY_ROOM,
     TERMS_PER_BUCKET,
     bucket_of,
-    encode_terms,
     write_entry,
 )
 from arcomem.index.postings.memory import address_of
 from arcomem.index.postings.pages import write_pages
 from arcomem.index.postings.segment import seed_of
 
-MOST_TOKENS = 2**29  # in a segment, so that offsets within a list fit their 32 bits
+# In a segment, so that slots, and offsets within a list, fit their 32 bits.
+MOST_TOKENS, MOST_DOCUMENTS = 2**29, 2**25
+
+_DF, _CF, _POSTINGS, _POSITIONS = range(4)  # a list's statistics, and the bytes of its two parts
 
 
 def write_postings(
@@ -45,8 +48,8 @@ def write_postings(
         raise ValueError("the documents' starts must rise from 0 to the number of tokens")
     if tokens.min(initial=0) < -1 or tokens.max(initial=-1) >= len(terms):
         raise ValueError("a token is not the number of a term")
-    if len(tokens) > MOST_TOKENS:
-        raise ValueError(f"a segment holds at most {MOST_TOKENS:,} tokens")
+    if len(tokens) > MOST_TOKENS or len(lengths) > MOST_DOCUMENTS:
+        raise ValueError(f"a segment holds {MOST_TOKENS:,} tokens in {MOST_DOCUMENTS:,} documents")
 
     folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
@@ -71,23 +74,27 @@ class Lexicon:
     """Terms laid out in buckets. Their lists are stored in `order`."""
 
     def __init__(self, terms: Sequence[str]) -> None:
-        self._text, self._starts = encode_terms(terms)
+        _, starts, text = pa.array(terms, pa.large_string()).buffers()
+        self._starts = np.frombuffer(starts, np.int64, len(terms) + 1)
+        self._text = np.frombuffer(text, np.uint8)
         count = len(terms) // TERMS_PER_BUCKET + 1
         keys = np.sort(_bucket_keys(self._text, self._starts, count))
         self.order = keys & 0xFFFFFFFF
         self._buckets = np.searchsorted(keys, np.arange(count + 1) << 32)
 
-    def write(self, path: Path, lists: Lists, lengths: np.ndarray) -> None:
-        """Writes the file of these terms' lists."""
+    def write(self, path: Path, runs: Iterable[Lists], lengths: np.ndarray) -> None:
+        """Writes the file of these terms' lists, which come in one run or several."""
+        sizes, done, packed = np.zeros((len(self.order), 4), np.int64), 0, []
+        for lists in runs:
+            room = blocks.LIST_ROOM * len(lists.starts) + blocks.POSTING_ROOM * lists.starts[-1]
+            target = np.empty(room + blocks.POSITION_ROOM * len(lists.gaps), np.uint8)
+            packed.append(target[: _pack(*lists, lengths, sizes[done:], target)].copy())
+            done += len(lists.starts) - 1
         offsets = np.empty(len(self._buckets), np.uint32)
         entries = np.empty(len(self._text) + ENTRY_ROOM * (len(self.order) + 1), np.uint8)
-        room = blocks.LIST_ROOM * len(lists.starts) + blocks.POSTING_ROOM * lists.starts[-1]
-        packed = np.empty(room + blocks.POSITION_ROOM * len(lists.gaps), np.uint8)
-        terms = (self._text, self._starts, self.order, self._buckets)
-        entries_size, packed_size = _pack(*terms, lists, lengths, offsets, entries, packed)
+        _write_entries(self._text, self._starts, self.order, self._buckets, sizes, offsets, entries)
         header = np.array([len(offsets) - 1, *blocks.SHORT_TABLE.flat], np.uint32)
-        offsets += BUCKETS_AT + offsets.nbytes
-        parts = [header, offsets, entries[:entries_size], packed[:packed_size]]
+        parts = [header, offsets + BUCKETS_AT + offsets.nbytes, entries[: offsets[-1]], *packed]
         write_pages(path, parts, seed_of(lengths))
 
 
@@ -102,38 +109,54 @@ def _bucket_keys(text: np.ndarray, starts: np.ndarray, buckets: int) -> np.ndarr
 
 @kernel
 def _pack(
+    starts: np.ndarray,
+    documents: np.ndarray,
+    counts: np.ndarray,
+    gaps: np.ndarray,
+    lengths: np.ndarray,
+    sizes: np.ndarray,
+    target: np.ndarray,
+) -> int:
+    """Fills a row of `sizes` for each list, and returns how much of `target` they take."""
+    frame = np.empty(BLOCK + 1, np.int32)
+    address, gap = address_of(target), 0
+    for number in range(len(starts) - 1):
+        first, stop = starts[number], starts[number + 1]
+        if first == stop:
+            continue
+        own, cf = counts[first:stop], 0
+        for i in range(len(own)):
+            cf += own[i]
+        end = middle = pack_postings(address, documents[first:stop], own, lengths, frame)
+        if len(gaps):
+            end = pack_positions(address, middle, own, gaps[gap:], frame)
+        sizes[number, _DF], sizes[number, _CF] = len(own), cf
+        sizes[number, _POSTINGS], sizes[number, _POSITIONS] = middle - address, end - middle
+        address, gap = end, gap + cf
+    return address - address_of(target)
+
+
+@flat_kernel
+def _write_entries(
     text: np.ndarray,
     starts: np.ndarray,
     order: np.ndarray,
     buckets: np.ndarray,
-    lists: Lists,
-    lengths: np.ndarray,
+    sizes: np.ndarray,
     offsets: np.ndarray,
     entries: np.ndarray,
-    packed: np.ndarray,
-) -> tuple[int, int]:
-    """Fills `offsets`, `entries` and `packed`, and returns the sizes of the last two."""
-    frame = np.empty(BLOCK + 1, np.int32)
-    entry, address, gap = address_of(entries), address_of(packed), 0
+) -> None:
+    """Fills `entries`, and `offsets` with each bucket's place in them, and their end."""
+    entry, packed = address_of(entries), 0
     for bucket in range(len(buckets) - 1):
         offsets[bucket] = entry - address_of(entries)
-        entry = write_varint(entry, address - address_of(packed))
+        entry = write_varint(entry, packed)
         for number in range(buckets[bucket], buckets[bucket + 1]):
-            first, stop = lists.starts[number], lists.starts[number + 1]
-            if first == stop:
-                continue
-            counts, cf = lists.counts[first:stop], 0
-            for i in range(len(counts)):
-                cf += counts[i]
-            end = middle = pack_postings(
-                address, lists.documents[first:stop], counts, lengths, frame
-            )
-            if len(lists.gaps):
-                end = pack_positions(address, middle, counts, lists.gaps[gap:], frame)
-            term = starts[order[number]]
-            size = starts[order[number] + 1] - term
-            term += address_of(text)
-            entry = write_entry(entry, term, size, len(counts), cf, middle - address, end - middle)
-            address, gap = end, gap + cf
+            df, cf = sizes[number, _DF], sizes[number, _CF]
+            postings, positions = sizes[number, _POSTINGS], sizes[number, _POSITIONS]
+            if df:
+                term, end = starts[order[number]], starts[order[number] + 1]
+                address = address_of(text) + term
+                entry = write_entry(entry, address, end - term, df, cf, postings, positions)
+                packed += postings + positions
     offsets[-1] = entry - address_of(entries)
-    return entry - address_of(entries), address - address_of(packed)

@@ -62,22 +62,25 @@ class TokenWriter(StandardStep):
     self_contained = True
 
     def setup(self) -> None:
-        from arcomem.index.segments import Draft
-
-        self._draft, self._files = Draft(), 0
+        self._files = 0
+        self._begin_file()
 
     def process_batch(self, batch: DocumentBatch) -> Iterator[TokenFile]:
-        self._draft.add(batch)
-        if self._draft.backlog.is_full:
+        self._writer.add(batch)
+        if self._writer.backlog.is_full:
             yield from self.close()
+            self._begin_file()
 
     def close(self) -> Iterator[TokenFile]:
-        if cost := self._draft.backlog.cost:
-            name = f"tokens-{self._files}"
-            checksum = self._draft.save(self.context.folder / name)
-            self._draft, self._files = type(self._draft)(), self._files + 1
-            location = storage.join(self.context.location, name)
-            yield TokenFile(self.context.instance, location, checksum, cost)
+        if cost := self._writer.backlog.cost:
+            location = storage.join(self.context.location, self._writer.path.name)
+            yield TokenFile(self.context.instance, location, self._writer.finish(), cost)
+
+    def _begin_file(self) -> None:
+        from arcomem.index.token_files import TokenFileWriter
+
+        self._writer = TokenFileWriter(self.context.folder / f"tokens-{self._files}")
+        self._files += 1
 
 
 class SegmentPlanner(StandardStep):
@@ -136,17 +139,17 @@ class PostingsWriter(StandardStep):
         if not self._files:
             return
         from arcomem.index.segments import Draft
+        from arcomem.index.token_files import read_token_file
 
-        draft, files, self._files = Draft(), self._files, []
-        for file in files:
-            draft.load(file.location, file.checksum)
+        files, self._files = self._files, []
+        draft = Draft(batch for f in files for batch in read_token_file(f.location, f.checksum))
         name = f"segment-{files[0].number}"
         folder = self.context.folder / name
-        for kind, count in draft.write_segment(folder / SEGMENTS, self._annotations()).items():
+        for kind, count in draft.write(folder / SEGMENTS, self._annotations()).items():
             self.increment_counter(f"documents with {kind}", count)
         stemmer, stopwords = draft.analyzer.stemmer, sorted(draft.analyzer.stopwords)
         write_manifest(
-            folder, PIECE, documents=len(draft.docnos), stemmer=stemmer, stopwords=stopwords
+            folder, PIECE, documents=draft.documents, stemmer=stemmer, stopwords=stopwords
         )
         yield IndexPart(SEGMENTS, storage.join(self.context.location, name), files[0].number)
 
