@@ -1,12 +1,14 @@
 """The two remote stores when their servers are absent, refuse, or go away for a moment."""
 
 import pickle
+import re
 import socket
 import threading
 from base64 import b64encode
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import pytest
 
@@ -18,6 +20,7 @@ from arcomem.triples.h2rdf import layout
 from arcomem.triples.sesame import client
 from arcomem.triples.sesame import store as sesame_store
 from arcomem.triples.settings import H2RDF, SesameRemote
+from tests.projects import process
 from tests.triples.stores import THRIFT, numbered, values
 
 
@@ -190,6 +193,57 @@ def test_lost_replies_lose_and_double_nothing(request, workspace, written, kind,
             for numbers in range(1500), range(1000, 2200):
                 store.replace("urn:a", written(*numbered(numbers)))
                 assert values(store) == list(numbers)
+
+
+class Outage:
+    """Holds every reply's number for as long as a file exists."""
+
+    def __init__(self, sign):
+        self.sign = sign
+
+    def __contains__(self, reply):
+        return self.sign.exists()
+
+
+@pytest.mark.cluster
+@pytest.mark.parametrize("kind, port", [("sesame", 8090), ("h2rdf", 9090)])
+def test_a_store_that_goes_away_in_a_run_loses_nothing(
+    request, project, workspace, monkeypatch, kind, port
+):
+    monkeypatch.setenv("ARCOMEM_SESAME_USER", "name")
+    monkeypatch.setenv("ARCOMEM_SESAME_PASSWORD", "secret")
+    settings, lines, sign = request.getfixturevalue(kind), Path("lines"), Path("outage").absolute()
+    project.code(f"""
+    class Note(HDFSProcess):
+        def mapper(self, path, line):
+            self.triple_store.add(URIRef("urn:s"), URIRef("urn:p"), line)
+            if line == "last":
+                open("{sign}", "w").close()
+    """)
+
+    def stored():
+        with open_store(settings, workspace) as store:
+            return sorted(str(row.o) for row in store.query("SELECT ?o { <urn:s> ?p ?o }"))
+
+    with unreliable(port, Outage(sign)) as relay:
+        fields = vars(settings) | {"url": settings.url.replace(f":{port}", f":{relay}")}
+        element = {"sesame": "sesameRemote", "h2rdf": "H2RDF"}[kind]
+        children = "".join(f"<{name}>{value}</{name}>" for name, value in fields.items())
+        top = f"<tripleStore><{element}>{children}</{element}></tripleStore>"
+        project.configure(process("note", "mine.Note", "hdfs", input=lines), top=top)
+        lines.write_text("old\n")
+        project.run()
+        lines.write_text("new\nlast\n")
+        with pytest.raises(ArcomemError) as failure:
+            project.run()
+        assert str(failure.value).count(f"127.0.0.1:{relay}") == 1
+        assert "Traceback" not in str(failure.value)
+        assert stored() == ["old"]
+        sign.unlink()
+        project.run(resume=True)  # had it run the task again, the store would have gone again
+    assert stored() == ["last", "new"]
+    for path in filter(Path.is_file, project.workspace.rglob("*")):
+        assert not re.search(b"secret|" + b64encode(b"name:secret"), path.read_bytes())
 
 
 @pytest.mark.cluster
