@@ -9,7 +9,6 @@ from pathlib import Path
 from arcomem.cli.searching import add_search_options, open_searcher, query_options
 from arcomem.common.errors import UsageError
 from arcomem.retrieval.trec.batch import search_topics
-from arcomem.retrieval.trec.runs import format_ranking
 from arcomem.retrieval.trec.topics import FIELDS, read_topics
 
 
@@ -31,15 +30,17 @@ def execute(args: Namespace) -> None:
         raise UsageError(f"name an index before {args.queries}, which names none itself.")
     with ExitStack() as exits:
         searcher = open_searcher(indexes, [topic.text for topic in topics], exits)
+        results = search_topics(searcher, topics, k=args.k, fold=args.fold, **options)
         if args.explain:
             for topic in topics:
                 own = {name: value for name, value in topic.options.items() if name != "k"}
                 print(topic.id, searcher.explain(topic.text, **own | options), sep="\t")
-            return
-        for topic, hits in search_topics(searcher, topics, k=args.k, fold=args.fold, **options):
-            if args.json:
+        elif args.json:
+            for topic, hits in results:
                 for hit in hits:
                     print(json.dumps({"topic": topic.id} | hit.as_dict(), ensure_ascii=False))
-            else:
-                lines = format_ranking(topic.id, hits.docnos, hits.scores.tolist(), args.tag)
-                sys.stdout.write(lines)
+        else:
+            from arcomem.retrieval.trec.lines import RunFormat
+
+            run = RunFormat(searcher.collection, args.tag)
+            sys.stdout.buffer.writelines(run.lines(topic.id, hits) for topic, hits in results)

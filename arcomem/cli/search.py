@@ -29,12 +29,12 @@ def execute(args: Namespace) -> None:
     options = query_options(args)
     with ExitStack() as exits:
         searcher = open_searcher(args.indexes, [args.query], exits)
-        tree = searcher.compile(args.query, **options)
         if args.explain:
-            print(searcher.explain(tree))
+            print(searcher.explain(args.query, **options))
             return
-        hits = searcher.search(tree, args.k or _DEPTH, fold=args.fold, **options)
-        highlighter = searcher.highlighter(tree)
+        query = searcher.prepare(args.query, **options)
+        hits = searcher.search(query, args.k or _DEPTH, fold=args.fold, **options)
+        highlighter = searcher.highlighter(query)
         for hit in hits:
             snippet = highlighter.snippet(hit, _SNIPPET_WORDS)
             if args.json:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import cached_property
@@ -12,6 +13,7 @@ import numpy as np
 
 from arcomem.index.reader import IndexReader
 
+_VALUES_FOR_ONE_READ = 64  # read in bulk, this many take the time of one that is read alone
 _HOST = re.compile(r"[a-z][a-z0-9+.-]*://(?:[^/?#]*@)?(?:www\.)?(\[[^]]*]|[^/?#:]*)|")
 
 
@@ -31,20 +33,27 @@ class Grouping:
 
     def alike(self, number: int) -> np.ndarray:
         """The documents with the same value as this one. An empty value is like no other."""
-        code = self.codes[number]
-        if not self.labels[code]:
+        if self.alone[number]:
             return np.array([number])
-        order, starts = self._members
+        code, (order, starts) = self.codes[number], self._members
         return order[starts[code] : starts[code + 1]]
 
     def first_of_each(self, numbers: np.ndarray) -> np.ndarray:
         """The places in `numbers` of the documents that are like none before them."""
-        return np.sort(np.unique(self._representatives[numbers], return_index=True)[1])
+        firsts: dict[int, int] = {}
+        for place, representative in enumerate(self._representatives[numbers].tolist()):
+            firsts.setdefault(representative, place)
+        return np.array([*firsts.values()], np.int64)
 
     def count_distinct(self, numbers: np.ndarray) -> int:
         seen = np.zeros(len(self.codes), bool)
-        seen[self._representatives[numbers]] = True
-        return np.count_nonzero(seen)
+        seen[self._representatives.take(numbers)] = True
+        return int(np.count_nonzero(seen))
+
+    @cached_property
+    def alone(self) -> np.ndarray:
+        """Whether each document is like no other."""
+        return np.bincount(self._representatives)[self._representatives] == 1
 
     @cached_property
     def _representatives(self) -> np.ndarray:
@@ -64,14 +73,18 @@ class Collection:
         self._readers = readers
         self._bases = [0, *accumulate(len(reader.documents) for reader in readers)]
         self._columns: dict[str, np.ndarray] = {}
+        self._single_reads: Counter[str] = Counter()
 
     def __len__(self) -> int:
         return self._bases[-1]
 
     def value(self, column: str, number: int) -> Any:
-        """One value, which costs one block unless the whole column has been read."""
+        """One value. Once such reads have cost as much as the whole column would, it is read."""
         if column in self._columns:
             return self._columns[column][number]
+        self._single_reads[column] += 1
+        if self._single_reads[column] > len(self) / _VALUES_FOR_ONE_READ:
+            return self.column(column)[number]
         reader, local = self._locate(number)
         return getattr(reader.documents, column)[local]
 

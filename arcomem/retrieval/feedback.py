@@ -1,6 +1,6 @@
 """RM3 (Abdul-Jaleel and others, 2004): adds the words of the best documents to a query.
 
-The words are chosen as Anserini chooses them.
+The words are chosen as Anserini chooses them, except that ties within a document are all kept.
 """
 
 from collections import Counter, defaultdict
@@ -35,7 +35,7 @@ def expand(
         counts = Counter(t for t in terms if t and len(t) in _LENGTHS and t not in STOP_WORDS)
         _, frequencies = collection.postings.statistics([*counts])
         telling = compress(counts.items(), (frequencies > 0) & (frequencies <= most_documents))
-        commonest = _heaviest(telling, size)
+        commonest = _commonest([*telling], size)
         length = sum(count for _, count in commonest)
         for term, count in commonest:
             likelihoods[term] += weight * count / length
@@ -47,6 +47,12 @@ def expand(
         return query
     original = model.parameters["fbOrigWeight"]
     return build.weighted_sum([(original / mass, query), *build.normalised(added, 1 - original)])
+
+
+def _commonest(counts: list[tuple[str, int]], size: int) -> list[tuple[str, int]]:
+    """With all that tie for the last place. In a short text most do, and spelling is no guide."""
+    least = min((count for _, count in _heaviest(counts, size)), default=0)
+    return [(term, count) for term, count in counts if count >= least]
 
 
 def _heaviest(terms: Iterable[tuple[str, float]], size: int) -> list[tuple[str, float]]:

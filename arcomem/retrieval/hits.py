@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from itertools import count
+from itertools import count, repeat
 from typing import Any, overload
 
 import numpy as np
@@ -20,7 +20,7 @@ class Hit(Document):
     @property
     def captures(self) -> list[Document]:
         """The identical captures that were folded into this hit, itself too, oldest first."""
-        if not self._hits.folded:
+        if not self._hits.folded or self.collection.contents.alone[self.number]:
             return [self]
         numbers, allowed = self.collection.contents.alike(self.number), self._hits.allowed
         return self.collection.by_date(numbers if allowed is None else numbers[allowed[numbers]])
@@ -64,18 +64,18 @@ class Hits(Sequence[Hit]):
         return len(self.numbers)
 
     def __iter__(self) -> Iterator[Hit]:
-        rows = zip(self.numbers.tolist(), self.scores.tolist(), count(1))
-        return (Hit(self, number, score, rank) for number, score, rank in rows)
+        return map(Hit, repeat(self), self.numbers.tolist(), self.scores.tolist(), count(1))
 
     @overload
     def __getitem__(self, place: int) -> Hit: ...
     @overload
     def __getitem__(self, place: slice) -> list[Hit]: ...
     def __getitem__(self, place: int | slice) -> Hit | list[Hit]:
-        chosen = range(len(self))[place]
-        if isinstance(chosen, range):
-            return [self[one] for one in chosen]
-        return Hit(self, int(self.numbers[chosen]), float(self.scores[chosen]), chosen + 1)
+        ranks = range(1, len(self) + 1)[place]
+        numbers, scores = self.numbers[place].tolist(), self.scores[place].tolist()
+        if isinstance(ranks, range):
+            return list(map(Hit, repeat(self), numbers, scores, ranks))
+        return Hit(self, numbers, scores, ranks)
 
     def __repr__(self) -> str:
         return f"Hits({list(self)})"

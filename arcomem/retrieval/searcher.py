@@ -4,7 +4,7 @@ import os
 from collections.abc import Hashable, Iterable, Mapping
 from functools import lru_cache, partial
 from os import PathLike
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -13,8 +13,9 @@ from arcomem.index.reader import IndexReader
 from arcomem.index.scorers import BINNED, Scorer
 from arcomem.retrieval import feedback
 from arcomem.retrieval.collection import Collection, Document
-from arcomem.retrieval.evaluation import CountOperator, Evaluator, ExtentOperator, Window
+from arcomem.retrieval.evaluation import CountOperator, Evaluator, ExtentOperator, FlatQuery
 from arcomem.retrieval.evaluation.custom import operator_class
+from arcomem.retrieval.evaluation.flattening import clause_tree
 from arcomem.retrieval.filters import Filter
 from arcomem.retrieval.hits import Hits
 from arcomem.retrieval.language.compiler import (
@@ -23,16 +24,19 @@ from arcomem.retrieval.language.compiler import (
     compile_query,
     explicit_text,
 )
+from arcomem.retrieval.language.flat import Flat, FlatParser
 from arcomem.retrieval.language.settings import Model, parse_model, parse_scorer
 from arcomem.retrieval.language.simple import SimpleParser
 from arcomem.retrieval.language.structured import Rewriter
-from arcomem.retrieval.language.syntax import MAX_LENGTH
-from arcomem.retrieval.snippets import Highlighter
 from arcomem.retrieval.tree import DEFAULT, Node
 
+if TYPE_CHECKING:
+    from arcomem.retrieval.snippets import Highlighter
+
 Id = TypeVar("Id", bound=Hashable)
-Query = str | Node
-"""Text in any of the three modes, or what `Searcher.compile` made of it."""
+Prepared = Node | Flat
+Query = str | Prepared
+"""Text in any of the three modes, or what `Searcher.prepare` or `compile` made of it."""
 
 DEFAULT_SCORER = "dirichlet"
 
@@ -56,6 +60,7 @@ class Searcher:
         self.analyzer = self._readers[0].analyzer
         self.collection = Collection(self._readers)
         self._simple = SimpleParser(self.analyzer, self._evaluator.fields)
+        self._flat_parser = FlatParser(self.analyzer, self._simple)
         self._mask = lru_cache(maxsize=8)(partial(Filter.mask, collection=self.collection))
 
     def __len__(self) -> int:
@@ -80,38 +85,53 @@ class Searcher:
         """The best `k` documents. With `fold`, identical captures count as one."""
         if k < 1:
             raise UsageError(f"The number of results must be 1 or more, not {k}.")
-        allowed = self._allowed(filters) if filters else None
-        if not (model or mode or fold) and (flat := self._flat(query, scorer)):
-            numbers, scores = self._evaluator.rank_flat([flat[0]], flat[1], k, allowed)[0]
-        else:
-            tree = self.compile(query, scorer=scorer, model=model, mode=mode, **filters)
-            numbers, scores = (self._rank_folded if fold else self._rank)(tree, k, allowed)
+        prepared = self._prepare(query, scorer, model, mode, filters)
+        allowed = self._allowed(filters)
+        numbers, scores = (self._rank_folded if fold else self._rank)(prepared, k, allowed)
         return Hits(self.collection, numbers, scores, allowed, fold)
 
     def batch_search(
-        self, queries: Mapping[Id, Query], k: int = 1000, **options: Any
+        self,
+        queries: Mapping[Id, Query],
+        k: int = 1000,
+        *,
+        scorer: str | None = None,
+        model: str | None = None,
+        mode: str | None = None,
+        fold: bool = False,
+        **filters: Any,
     ) -> dict[Id, Hits]:
-        """Like `search` for each query, but the plain ones are ranked together."""
-        found: dict[Id, Hits] = {}
-        if k > 0 and not any(
-            value is not None for key, value in options.items() if key != "scorer"
-        ):
-            groups: dict[Scorer, dict[Id, Any]] = {}
-            for name, query in queries.items():
-                if flat := self._flat(query, options.get("scorer")):
-                    groups.setdefault(flat[1], {})[name] = flat[0]
-            for scorer, group in groups.items():
-                ranked = self._evaluator.rank_flat([*group.values()], scorer, k, None)
-                for name, (numbers, scores) in zip(group, ranked, strict=True):
-                    found[name] = Hits(self.collection, numbers, scores)
-        return {
-            name: found[name] if name in found else self.search(query, k, **options)
-            for name, query in queries.items()
-        }
+        """Like `search` for each query, but the flat ones are ranked together."""
+        found: dict[Id, Any] = dict.fromkeys(queries)  # in the queries' order
+        groups: dict[Scorer, dict[Id, FlatQuery]] = {}
+        for name, query in queries.items():
+            prepared = self._prepare(query, scorer, model, mode, filters)
+            if isinstance(prepared, Flat) and k > 0 and not fold:
+                groups.setdefault(prepared.scorer, {})[name] = prepared.clauses
+            else:
+                found[name] = self.search(prepared, k, fold=fold, **filters)
+        for function, group in groups.items():
+            allowed = self._allowed(filters)
+            ranked = self._evaluator.rank_flat([*group.values()], function, k, allowed)
+            for name, (numbers, scores) in zip(group, ranked, strict=True):
+                found[name] = Hits(self.collection, numbers, scores)
+        return found
+
+    def prepare(
+        self,
+        query: Query,
+        *,
+        scorer: str | None = None,
+        model: str | None = None,
+        mode: str | None = None,
+        **filters: Any,
+    ) -> Prepared:
+        """A query in the form that is quickest to run, for a caller that runs it many ways."""
+        return self._prepare(query, scorer, model, mode, filters)
 
     def compile(
         self,
-        query: Query,
+        query: str | Node,
         *,
         scorer: str | None = None,
         model: str | None = None,
@@ -126,16 +146,20 @@ class Searcher:
         chosen = parse_model(model) if model else None
         return compile_query(query, mode, chosen, self._simple, rewriter, binned)
 
-    def explain(self, query: Query, **options: Any) -> str:
+    def explain(self, query: str | Node, **options: Any) -> str:
         """The query in explicit syntax, which gives the same results."""
         return explicit_text(self.compile(query, **options), self.analyzer)
 
     def matches(self, query: Query, **filters: Any) -> np.ndarray:
         """The numbers of all the documents that a search would rank."""
-        tree = self.compile(query)
-        if tree is NOTHING:
+        prepared, allowed = self.prepare(query), self._allowed(filters)
+        if isinstance(prepared, Flat) and (terms := prepared.terms()):
+            found = np.zeros(len(self), bool)
+            found[self._evaluator.collection.postings.counts(terms)[1]] = True
+            return np.flatnonzero(found if allowed is None else found & allowed)
+        if prepared is NOTHING:
             return np.empty(0, np.int64)
-        return self._evaluator.matches(tree, self._allowed(filters))
+        return self._evaluator.matches(self._tree(prepared), allowed)
 
     def extents(self, query: str) -> dict[str, list[tuple[int, int]]]:
         """Where a word, field or window occurs: its (begin, end) positions in each document."""
@@ -147,23 +171,37 @@ class Searcher:
                 found.setdefault(docno, []).append((begin, end))
         return found
 
-    def highlighter(self, query: Query) -> Highlighter:
-        return Highlighter(self.analyzer, self.compile(query))
+    def highlighter(self, query: Query) -> "Highlighter":
+        from arcomem.retrieval.snippets import Highlighter
+
+        return Highlighter(self.analyzer, self._tree(query))
 
     def document(self, docno: str) -> Document | None:
         number = self.collection.number(docno)
         return None if number is None else Document(self.collection, number)
 
-    def _flat(self, query: Query, scorer: str | None) -> tuple[dict[Any, float], Scorer] | None:
-        """Plain words and lone phrases skip the tree, which would take longer than ranking."""
-        if not isinstance(query, str) or len(query) > MAX_LENGTH:
-            return None
-        function = _kernel_scorer(scorer or DEFAULT_SCORER)
-        if function and (bag := self._simple.bag_of_words(query)):
-            return bag, BINNED if not scorer and self._evaluator.binned else function
-        if function and (terms := self._simple.lone_phrase(query)):
-            return {Window(terms, 1, True): 1}, function
-        return None
+    def _prepare(
+        self,
+        query: Query,
+        scorer: str | None,
+        model: str | None,
+        mode: str | None,
+        filters: Mapping[str, Any],
+    ) -> Prepared:
+        if not isinstance(query, str):
+            return query
+        if not mode and (function := _kernel_scorer(scorer or DEFAULT_SCORER)):
+            if not model and (clauses := self._flat_parser.words(query)):
+                return Flat(clauses, BINNED if not scorer and self._evaluator.binned else function)
+            if clauses := self._flat_parser.windows(query, model):
+                return Flat(clauses, function)
+        return self.compile(query, scorer=scorer, model=model, mode=mode, **filters)
+
+    def _tree(self, query: Query) -> Node:
+        """A tree that matches what the query does, though it may score otherwise."""
+        if isinstance(query, Flat):
+            return Node("combine", {}, tuple(map(clause_tree, query.clauses)))
+        return self.compile(query)
 
     def _rewriter(self, scorer: str, filters: Mapping[str, Any]) -> Rewriter:
         feature = parse_scorer(scorer)
@@ -174,18 +212,20 @@ class Searcher:
         return self._mask(Filter.of(**filters)) if filters else None
 
     def _rank(
-        self, tree: Node, k: int, allowed: np.ndarray | None
+        self, query: Prepared, k: int, allowed: np.ndarray | None
     ) -> tuple[np.ndarray, np.ndarray]:
-        if tree is NOTHING:
+        if isinstance(query, Flat):
+            return self._evaluator.rank_one(query.clauses, query.scorer, k, allowed)
+        if query is NOTHING:
             return np.empty(0, np.int64), np.empty(0)
-        return self._evaluator.rank(tree, k, allowed)
+        return self._evaluator.rank(query, k, allowed)
 
     def _rank_folded(
-        self, tree: Node, k: int, allowed: np.ndarray | None
+        self, query: Prepared, k: int, allowed: np.ndarray | None
     ) -> tuple[np.ndarray, np.ndarray]:
         depth = 2 * k
         while True:
-            numbers, scores = self._rank(tree, depth, allowed)
+            numbers, scores = self._rank(query, depth, allowed)
             kept = self.collection.contents.first_of_each(numbers)[:k]
             if len(kept) == k or len(numbers) < depth:
                 return numbers[kept], scores[kept]

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import orjson
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
+from starlette.concurrency import run_in_threadpool
 
 from arcomem.web.facets import facets, timeline
 from arcomem.web.service import Search, SearchRequest, Service
@@ -52,10 +53,29 @@ class ApiSearchRequest(SearchRequest):
     facets: bool = Field(False, description="Whether to count captures by site, year and type.")
 
 
-@router.get("/search", response_model=Results)
-def search(request: Request, asked: Annotated[ApiSearchRequest, Query()]) -> Response:
+def _parameters(model: type[BaseModel]) -> dict[str, Any]:
+    """A model's fields as the query parameters of an OpenAPI operation."""
+    fields = model.model_json_schema()["properties"].items()
+    return {
+        "parameters": [
+            {"name": name, "in": "query", "description": field["description"], "schema": field}
+            for name, field in fields
+        ]
+    }
+
+
+@router.get("/search", response_model=Results, openapi_extra=_parameters(ApiSearchRequest))
+async def search(request: Request) -> Response:
     """Ranks documents for a query."""
-    found = Search(Service.of(request), asked)
+    # FastAPI's own reading of these parameters would take longer than the search.
+    asked = ApiSearchRequest.model_validate(dict(request.query_params.items()))
+    if asked.is_quick and not asked.snippets:
+        return _search(Service.of(request), asked)
+    return await run_in_threadpool(_search, Service.of(request), asked)
+
+
+def _search(service: Service, asked: ApiSearchRequest) -> Response:
+    found = Search(service, asked)
     results = [hit.as_dict() for hit in found.page]
     if asked.snippets:
         for result, hit in zip(results, found.page, strict=True):

@@ -3,6 +3,7 @@
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import PlainTextResponse
+from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
 from arcomem.common.errors import ArcomemError, UsageError
@@ -11,13 +12,14 @@ from arcomem.triples.endpoint import QueryTimeout
 from arcomem.web.api import json_reply
 from arcomem.web.rendering import render
 
-HANDLED = (ArcomemError, HTTPException, RequestValidationError)
+_INVALID = (RequestValidationError, ValidationError)
+HANDLED = (ArcomemError, HTTPException, *_INVALID)
 
 
 def status_of(error: Exception) -> int:
     if isinstance(error, HTTPException):
         return error.status_code
-    if isinstance(error, (UsageError, RequestValidationError)):
+    if isinstance(error, (UsageError, *_INVALID)):
         return 400
     return 503 if isinstance(error, QueryTimeout) else 500
 
@@ -33,6 +35,6 @@ async def explain(request: Request, error: Exception) -> Response:
 
 
 def _message(error: Exception) -> str:
-    if isinstance(error, RequestValidationError):
+    if isinstance(error, _INVALID):
         return " ".join(f"{fault['loc'][-1]}: {fault['msg']}." for fault in error.errors())
     return error.detail if isinstance(error, HTTPException) else str(error)

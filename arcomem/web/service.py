@@ -16,6 +16,8 @@ from arcomem.triples.endpoint import Endpoint
 from arcomem.web.knowledge import captures_where
 from arcomem.web.live import LiveIndex
 
+_SHORT_QUERY, _SHALLOW = 100, 1000
+
 
 @dataclass(frozen=True)
 class Service:
@@ -54,6 +56,12 @@ class SearchRequest(BaseModel):
     where: str = Field("", description="Only the captures that match this pattern on ?capture.")
     fold: bool = Field(True, description="Whether identical captures become one result.")
 
+    @property
+    def is_quick(self) -> bool:
+        """Whether it is a few plain words, which take less time than a change of thread."""
+        is_plain = len(self.q) <= _SHORT_QUERY and "#" not in self.q and self.start < _SHALLOW
+        return is_plain and not (self.mode or self.model or self.where)
+
 
 SearchQuery = Annotated[SearchRequest, Query()]
 
@@ -70,12 +78,12 @@ class Search:
         }
         if asked.where.strip():
             self._filters["docnos"] = captures_where(service.endpoint, asked.where)
-        self.tree = self.searcher.compile(
+        self._query = self.searcher.prepare(
             asked.q, scorer=asked.scorer, model=asked.model, mode=asked.mode, **self._filters
         )
 
     def best(self, count: int) -> Hits:
-        return self.searcher.search(self.tree, count, fold=self.asked.fold, **self._filters)
+        return self.searcher.search(self._query, count, fold=self.asked.fold, **self._filters)
 
     @cached_property
     def page(self) -> list[Hit]:
@@ -83,7 +91,7 @@ class Search:
 
     @cached_property
     def matches(self) -> np.ndarray:
-        return self.searcher.matches(self.tree, **self._filters)
+        return self.searcher.matches(self._query, **self._filters)
 
     @cached_property
     def total(self) -> int:
@@ -93,4 +101,4 @@ class Search:
 
     @cached_property
     def highlighter(self) -> Highlighter:
-        return self.searcher.highlighter(self.tree)
+        return self.searcher.highlighter(self._query)

@@ -8,7 +8,6 @@ from arcomem import ArcomemError, LocalProcess, Option, open_index, storage
 from arcomem.index.layout import INDEX
 from arcomem.retrieval.language.settings import parse_model, parse_scorer
 from arcomem.retrieval.trec.batch import search_topics
-from arcomem.retrieval.trec.runs import format_ranking
 from arcomem.retrieval.trec.topics import FIELDS, Topic, read_topics
 from arcomem.storage.manifest import format_of
 from arcomem.triples.vocabulary import ARCOMEM, DCTERMS, RDF, SCHEMA, capture_iri
@@ -119,7 +118,10 @@ class Search(StandardStep):
     output_type, output_order = Entry, "+place"
 
     def setup(self) -> None:
+        from arcomem.retrieval.trec.lines import RunFormat  # --dry-run should not wait for numba
+
         self._searcher = open_index([self.enter(storage.fetched(place)) for place in self.index])
+        self._run = RunFormat(self._searcher.collection, self.tag)
 
     def process(self, entry: Entry) -> Iterator[tuple[int, str]]:
         options = {"scorer": self.scorer, "model": self.model, "k": self.results}
@@ -127,7 +129,7 @@ class Search(StandardStep):
         for topic, hits in search_topics(self._searcher, topics, **options):
             self.increment_counter("queries")
             self.increment_counter("results", len(hits))
-            yield entry.place, format_ranking(topic.id, hits.docnos, hits.scores.tolist(), self.tag)
+            yield entry.place, str(self._run.lines(topic.id, hits), "utf-8")
 
 
 class RunWriter(Processor):

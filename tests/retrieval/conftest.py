@@ -1,7 +1,8 @@
 import pytest
 
 from arcomem import open_index
-from arcomem.index import IndexOptions, build_index
+from arcomem.index import CrawlTable, IndexOptions, build_index
+from arcomem.tables import open_tables
 from tests.warcs import response, revisit, write_warc
 
 TEXTS = {
@@ -68,5 +69,7 @@ def archive(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def crawl_path(archive, engine):
-    build_index(archive, archive.parent / "index", engine=engine)
+    tables = open_tables(str(archive.parent / "tables"))
+    tables.ingest("crawl", [archive], engine)
+    build_index(CrawlTable(tables.address, "crawl"), archive.parent / "index", engine=engine)
     return archive.parent / "index"

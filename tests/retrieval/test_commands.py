@@ -6,7 +6,11 @@ CONFIGURATION = """<offlineConfiguration><processes>
   <localProcess>
     <id>run</id><class>Retrieval</class><output>results</output>
     <dependencies><dependency>index</dependency></dependencies>
-    <config><queries>topics.tsv</queries><scorer>bm25</scorer><described>1</described></config>
+    <configuration>
+      <entry><key>queries</key><value>topics.tsv</value></entry>
+      <entry><key>scorer</key><value>bm25</value></entry>
+      <entry><key>described</key><value>1</value></entry>
+    </configuration>
   </localProcess>
 </processes></offlineConfiguration>"""
 

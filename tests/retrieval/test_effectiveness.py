@@ -29,10 +29,10 @@ def test_mean_average_precision(shared, engine, tmp_path, collection):
 
 
 def test_a_chinese_word_is_found_in_a_real_archive(shared, engine, tmp_path):
-    archive = shared / "data/archives/warc2zim_qsl.net-encoding-alias.warc.gz"
+    archive = shared / "data/archives/resiliparse_warcfile.warc.gz"
     build_index(archive, tmp_path / "index", engine=engine)
     index = open_index(tmp_path / "index")
-    hits = index.search("无线电")
+    hits = index.search("政务公开")
     assert hits
     for hit in hits:
-        assert "<strong>无线电</strong>" in index.highlighter("无线电").mark(hit.text).html()
+        assert "<strong>政务公开</strong>" in index.highlighter("政务公开").mark(hit.text).html()

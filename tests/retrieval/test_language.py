@@ -111,16 +111,22 @@ def test_plain_text(small, query, docnos):
     assert set(scores(small, query)) == docnos
 
 
-def test_stopped_words_keep_their_place_in_a_phrase(build, texts):
-    index = open_index(build(texts, stopwords=["of", "in", "the"]))
+@pytest.fixture(scope="module")
+def stopped(build, texts):
+    return open_index(build(texts, stopwords=["of", "in", "the"]))
+
+
+def test_stopped_words_keep_their_place_in_a_phrase(stopped):
     for query in (
         '"bank of america"',
         "#1(the bank of america)",
         "#weight(9 of 1 #1(bank of america))",
     ):
-        assert index.search(query).docnos == ["d4"]
-    assert not index.search('"bank america"')
-    assert not index.search("#combine(of the)")
+        assert stopped.search(query).docnos == ["d4"]
+    assert not stopped.search('"bank america"')
+    assert not stopped.search("#combine(of the)")
+    assert stopped.search('"be in the bank of america"').docnos == ["d4"]
+    assert not stopped.search('"' + "bank of " * 2000 + '"')
 
 
 @pytest.mark.parametrize(
@@ -195,9 +201,22 @@ def test_no_plain_text_fails_and_the_quick_path_agrees_with_the_tree(small):
     rng = random.Random(5)
     for _ in range(1500):
         text = "".join(rng.choices(WORDS + MARKS + ["#x ", " "] * 4, k=rng.randint(1, 9)))
-        scorer = rng.choice([None, "bm25"])
-        quick, slow = (small.search(text, scorer=scorer, mode=mode) for mode in (None, "simple"))
-        assert dict(ranking(quick)) == {hit.docno: hit.score for hit in slow}, text
+        scorer, model = rng.choice([None, "bm25"]), rng.choice([None, None, "sdm", "fdm"])
+        assert_agrees_with_its_tree(small, text, scorer=scorer, model=model)
+
+
+@pytest.mark.parametrize("form", ['"{}"', "#sdm({})", "#fdm({})"])
+def test_the_quick_path_for_windows_agrees_with_the_tree(small, stopped, form):
+    rng = random.Random(7)
+    for _ in range(150):
+        words = rng.choices([*WORDS[:9], "of", "bank", "America", "a"], k=rng.randint(0, 4))
+        assert_agrees_with_its_tree(rng.choice([small, stopped]), form.format(" ".join(words)))
+
+
+def assert_agrees_with_its_tree(index, text, **options):
+    quick, tree = index.prepare(text, **options), index.compile(text, **options)
+    assert dict(ranking(index.search(quick))) == scores(index, tree), text
+    assert index.matches(quick).tolist() == sorted(index.search(tree).numbers), text
 
 
 def test_any_structured_text_is_refused_with_a_place_or_equals_its_explicit_form(small):

@@ -5,7 +5,7 @@ import pytest
 
 from arcomem import ArcomemError
 from arcomem.retrieval.trec.measures import evaluate, means
-from arcomem.retrieval.trec.runs import format_ranking, read_judgments, read_run
+from arcomem.retrieval.trec.runs import read_judgments, read_run
 
 QRELS = "1 0 a 2\n1 0 b 0\n1 0 c 1\n1 0 z 1\n1 0 d -2\n2 0 a 1\n3 0 b 0\n4 0 a 1\n"
 RUN = """\
@@ -97,8 +97,3 @@ def test_judgments_as_they_are_saved(tmp_path, encoding):
     text = "query-id\tcorpus-id\tscore\r\n\r\n1\tcafé\t2\r\n"
     (tmp_path / "qrels").write_bytes(text.encode(encoding))
     assert read_judgments(tmp_path / "qrels") == {"1": {"café": 2}}
-
-
-def test_a_name_with_spaces_stays_one_column():
-    lines = format_ranking("7", ["my file.txt", "b"], [-1.5, -2], "my run")
-    assert lines == "7 Q0 my%20file.txt 1 -1.50000000 my%20run\n7 Q0 b 2 -2.00000000 my%20run\n"

@@ -129,3 +129,11 @@ def test_snippets(build):
     long = snippet("white", 150)
     assert long.count("<strong>") == 2
     assert 140 < len(long.split()) < 160
+
+
+@pytest.mark.parametrize("stemmer", ["porter2", "porter", "french", "none"])
+def test_every_spelling_that_finds_a_document_is_marked_in_it(build, stemmer):
+    text = "Dying skies POSSIBILITY hoping cries O'Brien I.B.M. 3.14 Étés naïve ﬁle 北 rational"
+    index = open_index(build({"d": text}, stemmer=stemmer))
+    for word in text.split():
+        assert index.highlighter(word).mark(text).pieces[1::2] == [word.rstrip(".")]

@@ -10,6 +10,9 @@ RECORDS = [{"number": number, "text": text} for number, text in EXPECTED]
 FORMS = {
     "tsv": '51\tR&D café\n\n52\t"white house" <b\n',
     "tsv with a header": '# notes\nqid\tquery\n 51 \t R&D café\t\n52\t"white house" <b\n\t\n',
+    "tsv from a spreadsheet": '51\tR&D café\n52\t"""white house"" <b"\n',
+    "csv": 'Query,Notes,Query ID\nR&D café,"a,\nb",51\n"""white house"" <b",,52\n,,\n',
+    "semicolons": '"51";"R&D café"\n"52";"""white house"" <b"\n',
     "trec": """
 <top>
 <head> Tipster Topic Description
@@ -53,6 +56,12 @@ def read(tmp_path):
 def test_every_form_gives_the_same_topics(read, form, encoding, newline):
     topics = read(FORMS[form].replace("\n", newline), encoding)
     assert [(topic.id, topic.text) for topic in topics] == EXPECTED
+
+
+def test_quotes_in_a_typed_file_make_a_phrase(read):
+    topics = read('1\t"white house"\n2\t"a" "b"\n3\t"open\n4\t' + "long " * 50_000)
+    assert [topic.text for topic in topics[:3]] == ['"white house"', '"a" "b"', '"open']
+    assert [topic.text for topic in read('"1"\t"white house"\n')] == ["white house"]
 
 
 def test_another_section_of_trec_topics(read):

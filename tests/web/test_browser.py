@@ -8,7 +8,7 @@ from tests.web.hostile import MARKUP
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 
 pytestmark = [pytest.mark.browser, pytest.mark.skipif(not CHROMIUM, reason="no Chromium on PATH")]
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +23,7 @@ def page(browser, client):
     home, incidents = str(client.base_url), []
     # Without the policy, escaping alone must keep archived markup from running.
     with browser.new_context(base_url=home, bypass_csp=True) as context:
-        context.set_default_timeout(300_000)
+        context.set_default_timeout(60_000)
         page = context.new_page()
         page.on("dialog", lambda dialog: (incidents.append(dialog.message), dialog.dismiss()))
         page.on("request", lambda sent: sent.url.startswith(home) or incidents.append(sent.url))

@@ -11,6 +11,7 @@ from arcomem import open_index
 from arcomem.index import IndexOptions, build_index
 from arcomem.web.api import FullDocument, Results, Snippet
 from arcomem.web.guard import MAX_BODY
+from tests.manual import blocks, shell
 from tests.web.hostile import FORMULA, MARKUP
 
 
@@ -57,6 +58,13 @@ def test_snippet_and_document(client):
     document = FullDocument.model_validate(client.get("/api/document", params=asked).json())
     assert "every storm since 1871" in document.text
     assert [capture.date[:4] for capture in document.captures] == ["2022", "2023", "2024"]
+
+
+def test_the_examples_in_the_manual_run(client, tmp_path):
+    (script,) = blocks("docs/web.md", "sh")
+    printed = shell(script.replace(":8080", f":{client.base_url.port}"), tmp_path)
+    assert "<strong>storm surge</strong>" in printed
+    assert int(printed.split()[-1]) > 100
 
 
 def test_galago_services(client):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 from math import comb
+from typing import TypeVar
 
 from arcomem.common.errors import UsageError
 from arcomem.retrieval.language.settings import Model
@@ -12,23 +13,31 @@ MAX_WINDOWS = 25_000
 WORD_LISTS = ("positions", "counts", "binned")
 
 Weighted = tuple[float, Node]
+Word = TypeVar("Word")
 
 
 def ordered(slots: Iterable[Node | None], width: float | None = 1) -> Node | None:
     """An ordered window. None stands for a word that the index stops, and widens its gap."""
-    members: list[Node] = []
+    runs: list[tuple[int, list[Node]]] = []  # each with the number of stopped words before it
     skipped = 0
     for slot in slots:
         if slot is None:
             skipped += 1
             continue
-        if skipped and members and width:
-            pair = (window("ordered", members, width), slot)
-            members = [window("ordered", pair, width * (skipped + 1))]
-        else:
-            members.append(slot)
+        if not runs or (skipped and width):
+            runs.append((skipped, []))
+        runs[-1][1].append(slot)
         skipped = 0
-    return window("ordered", members, width) if members else None
+    return _joined(runs, width) if runs else None
+
+
+def _joined(runs: Sequence[tuple[int, list[Node]]], width: float | None) -> Node:
+    """By halves, so that the tree of a long quotation stays shallow."""
+    if len(runs) == 1:
+        return window("ordered", runs[0][1], width)
+    middle = len(runs) // 2
+    halves = _joined(runs[:middle], width), _joined(runs[middle:], width)
+    return window("ordered", halves, width and width * (runs[middle][0] + 1))
 
 
 def phrase(terms: Iterable[str | None]) -> Node | None:
@@ -60,30 +69,37 @@ def weighted_sum(parts: Iterable[Weighted]) -> Node:
     return Node("combine", {}, tuple(scaled))
 
 
-def normalised(parts: Sequence[Weighted], total: float = 1) -> list[Weighted]:
+def normalised(parts: Sequence[tuple[float, Word]], total: float = 1) -> list[tuple[float, Word]]:
     """The same parts, with weights whose sizes add up to `total`."""
     whole = sum(abs(weight) for weight, _ in parts) or 1
     return [(total * weight / whole, node) for weight, node in parts]
 
 
 def dependence_model(words: Sequence[Weighted], model: Model, scorer: Node) -> Node:
-    """The sequential or full dependence model of Metzler and Croft (2005)."""
-    if len(words) < 2:
-        return weighted_sum((1, scored(node, scorer)) for _, node in words)
-    groups = _word_groups([node for _, node in words], model)
-    features = {
-        "uniw": words,
-        "odw": [(1, window("ordered", group, 1)) for group in groups],
-        "uww": [(1, window("unordered", group, 4 * len(group))) for group in groups],
-    }
     return weighted_sum(
-        (weight, scored(node, scorer))
-        for share, parts in features.items()
-        for weight, node in normalised(parts, model.parameters[share])
+        (weight, scored(window("ordered" if in_order else "unordered", group, width), scorer))
+        for weight, group, width, in_order in dependence_features(words, model)
     )
 
 
-def _word_groups(words: list[Node], model: Model) -> list[Sequence[Node]]:
+def dependence_features(
+    words: Sequence[tuple[float, Word]], model: Model
+) -> list[tuple[float, Sequence[Word], int, bool]]:
+    """The sequential or full dependence model of Metzler and Croft (2005).
+
+    Each feature is a weight, a group of words, its window's width, and whether order matters.
+    """
+    if len(words) < 2:
+        return [(1, [word], 1, True) for _, word in words]
+    shares, groups = model.parameters, _word_groups([word for _, word in words], model)
+    return [
+        *((weight, [word], 1, True) for weight, word in normalised(words, shares["uniw"])),
+        *((shares["odw"] / len(groups), group, 1, True) for group in groups),
+        *((shares["uww"] / len(groups), group, 4 * len(group), False) for group in groups),
+    ]
+
+
+def _word_groups(words: list[Word], model: Model) -> list[Sequence[Word]]:
     sizes, n = range(2, int(model.parameters["windowLimit"]) + 1), len(words)
     full = model.name == "fdm"
     if sum(comb(n, size) if full else n for size in sizes) > MAX_WINDOWS:

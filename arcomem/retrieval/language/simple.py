@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
-from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import pairwise
 
 from arcomem.index.analysis import Analyzer
 from arcomem.retrieval.language.builders import Weighted, inside, phrase
@@ -16,7 +15,6 @@ STOP_WORDS = frozenset(
     | {"these", "they", "this", "to", "was", "will", "with"}
 )
 ENGLISH_STEMMERS = ("porter2", "porter", "english", "none")
-_CACHED_WORDS = 1 << 15
 _LONGEST_WORD = 4  # in characters of Chinese or Japanese; a longer run is likely a sentence
 
 _WEIGHT = r"\^(?P<weight>\d{1,9}(?:\.\d+)?|\.\d+)"
@@ -26,58 +24,38 @@ _ITEM = re.compile(
     re.VERBOSE,
 )
 _WEIGHTED_WORD = re.compile(rf"(?P<text>.+){_WEIGHT}")
-_LONE_PHRASE = re.compile(r'"([^"“”„#]*)"')
-_SYNTAX = re.compile(r'["“„:^#]')
 
 
 class SimpleParser:
     def __init__(self, analyzer: Analyzer, fields: Collection[str]) -> None:
         self._analyzer, self._fields = analyzer, fields
         self._stop_words = STOP_WORDS if analyzer.stemmer in ENGLISH_STEMMERS else frozenset()
-        self._plain_word = lru_cache(_CACHED_WORDS)(self._analyse_plain_word)
-        self._quoted_word = lru_cache(_CACHED_WORDS)(analyzer.terms)
-
-    def bag_of_words(self, query: str) -> dict[str, float] | None:
-        """The commonest kind of query, found quickly: each term with how often it is there."""
-        bag: dict[str, float] = {}
-        for word in query.split():
-            if (terms := self._plain_word(word)) is None:
-                return None
-            for term in terms:
-                bag[term] = bag.get(term, 0) + 1
-        return bag or None
-
-    def lone_phrase(self, query: str) -> tuple[str, ...] | None:
-        """The next commonest kind: the terms of one phrase that has no gaps."""
-        if not (quoted := _LONE_PHRASE.fullmatch(query)):
-            return None
-        terms = tuple(chain.from_iterable(map(self._quoted_word, quoted[1].split())))
-        return terms if len(terms) > 1 and all(terms) else None  # type: ignore[return-value]
 
     def parse(self, query: str) -> list[Weighted]:
         """The extent lists to be scored. Stop words are dropped, unless nothing else is left."""
-        return [*self._items(query, self._stop_words)] or [*self._items(query, ())]
+        return [*self._items(query, True)] or [*self._items(query, False)]
 
-    def _items(self, query: str, stop_words: Collection[str]) -> Iterator[Weighted]:
+    def _items(self, query: str, stopping: bool) -> Iterator[Weighted]:
         for item in _ITEM.finditer(query):
             field, word, weight = (item["field"] or "").lower(), item["word"], item["weight"]
             if word and (weighted := _WEIGHTED_WORD.fullmatch(word)):
                 word, weight = weighted["text"], weighted["weight"]
             if field not in self._fields:  # as in "http://" or "note:", it is one more word
-                yield from ((1, node) for node in self._words(field, stop_words))
+                yield from ((1, node) for node in self._words(field, stopping))
                 field = ""
             if word:
-                nodes = [*self._words(word, stop_words)]
+                nodes = [*self._words(word, stopping)]
             else:
                 nodes = [*filter(None, [phrase(self._analyzer.terms(item["phrase"]))])]
             for node in nodes:
                 yield float(weight or 1), inside(node, field) if field else node
 
-    def _words(self, text: str, stop_words: Collection[str]) -> Iterator[Node]:
-        return filter(None, map(phrase, self._term_groups(text, stop_words)))
+    def _words(self, text: str, stopping: bool) -> Iterator[Node]:
+        return filter(None, map(phrase, self.term_groups(text, stopping)))
 
-    def _term_groups(self, text: str, stop_words: Collection[str]) -> list[list[str]]:
+    def term_groups(self, text: str, stopping: bool = True) -> list[list[str]]:
         """Each word as a group of one term, but the characters of unspaced scripts as phrases."""
+        stop_words = self._stop_words if stopping else ()
         if text.isascii():
             words = [word for word in self._analyzer.words(text) if word not in stop_words]
             return [[term] for term in self._analyzer.terms_of(words) if term]
@@ -95,10 +73,3 @@ class SimpleParser:
             for run in runs
             for group in (pairwise(run) if len(run) > _LONGEST_WORD else [run])
         ]
-
-    def _analyse_plain_word(self, word: str) -> list[str] | None:
-        if _SYNTAX.search(word):
-            return None
-        groups = self._term_groups(word, self._stop_words)
-        terms = [term for group in groups for term in group]
-        return terms if len(terms) == len(groups) else None

@@ -1,11 +1,8 @@
-"""Reading and writing TREC runs, and reading relevance judgments."""
+"""Reads TREC runs and relevance judgments."""
 
 import math
-import re
-from collections.abc import Iterator, Sequence
-from itertools import count
+from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import quote
 
 from arcomem.common.errors import UsageError
 from arcomem.common.text import open_text
@@ -15,17 +12,7 @@ Run = dict[str, dict[str, float]]
 Judgments = dict[str, dict[str, float]]
 """Topic, then docno, to grade of relevance."""
 
-_SPACE = re.compile(r"\s")
 _BEIR_HEADER = ["query-id", "corpus-id", "score"]
-
-
-def format_ranking(topic: str, docnos: Sequence[str], scores: Sequence[float], tag: str) -> str:
-    """One topic's lines of a run. White space separates its columns, so names have it escaped."""
-    if _SPACE.search("".join(docnos)):
-        docnos = [_one_word(docno) for docno in docnos]
-    start, end = f"{topic} Q0", _one_word(tag)
-    rows = zip(docnos, count(1), scores)
-    return "".join([f"{start} {docno} {rank} {score:.8f} {end}\n" for docno, rank, score in rows])
 
 
 def read_run(path: Path) -> Run:
@@ -54,10 +41,6 @@ def read_judgments(path: Path) -> Judgments:
         if judgments.setdefault(topic, {}).setdefault(docno, grade) != grade:
             raise UsageError(f"{place}: {docno} already has another grade for topic {topic}.")
     return judgments
-
-
-def _one_word(name: str) -> str:
-    return _SPACE.sub(lambda space: quote(space[0]), name)
 
 
 def _rows(path: Path) -> Iterator[tuple[str, list[str]]]:

@@ -1,5 +1,6 @@
-"""Reads files of queries: TSV, TREC topics, JSON lines, and Galago's XML and JSON parameters."""
+"""Reads files of queries: TSV or CSV, TREC topics, JSON lines, and Galago's parameters."""
 
+import csv
 import html
 import json
 import re
@@ -17,6 +18,9 @@ FIELDS = ("title", "desc", "narr")
 _ID_KEYS = ("number", "id", "_id", "qid", "query_id", "topic", "topic_id")
 _TEXT_KEYS = ("text", "query", "title")
 _TREC_LABEL = re.compile(r"^\s*(?:Number|Topic|Description|Narrative)\s*:", re.IGNORECASE)
+_COMMENT = re.compile(r"#[^\t]*\s*$")
+_CSV_ROW = re.compile(r"[^\s,;]+([,;])")
+_SPREADSHEET = re.compile(r'^"[^"\s]+"\t|\t"[^"\n]*+(?:""[^"\n]*+)+"(?:\t|$)', re.MULTILINE)
 _QUERY_TYPES = {"complex": None} | {mode: mode for mode in MODES}
 
 
@@ -41,7 +45,7 @@ def read_topics(path: Path, field: str = "title") -> list[Topic]:
     elif first in ("{", "["):
         found = _from_json(text, path)
     else:
-        found = _from_tsv(text, path)
+        found = _from_table(text, path)
     topics: dict[str, Topic] = {}
     for topic in found:
         if len(topic.id.split()) != 1:
@@ -53,15 +57,33 @@ def read_topics(path: Path, field: str = "title") -> list[Topic]:
     return list(topics.values())
 
 
-def _from_tsv(text: str, path: Path) -> Iterator[Topic]:
-    for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip() or (line.startswith("#") and "\t" not in line.rstrip()):
+def _from_table(text: str, path: Path) -> Iterator[Topic]:
+    """An id and a query on each line, or the columns that a header gives those names."""
+    lines = ["" if _COMMENT.match(line) else line for line in text.split("\n")]
+    separated = _CSV_ROW.match("\n".join(lines).lstrip()) if "\t" not in text else None
+    delimiter = separated[1] if separated else "\t"
+    # In a typed file, quotes make a phrase. A spreadsheet quotes cells, and doubles those quotes.
+    quoting = csv.QUOTE_MINIMAL if separated or _SPREADSHEET.search(text) else csv.QUOTE_NONE
+    rows = csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, quoting=quoting)
+    csv.field_size_limit(max(csv.field_size_limit(), len(text) + 1))
+    columns: list[int] = []
+    for row in rows:
+        cells, place = [cell.strip() for cell in row], f"{path}:{rows.line_num}"
+        if not any(cells):
             continue
-        name, _, query = (part.strip() for part in line.lstrip(" ").partition("\t"))
-        if "\t" not in line:
-            raise UsageError(f"{path}:{number}: expected an id, a tab, and the query.")
-        if name.lower() not in _ID_KEYS or query.lower() not in _TEXT_KEYS:  # not a header
-            yield Topic(name, query, f"{path}:{number}", {})
+        if not columns and (columns := _named_columns(cells)):
+            continue
+        if len(cells) <= max(columns, default=1):
+            raise UsageError(f"{place}: expected an id, a tab or comma, and the query.")
+        name, *query = [cells[column] for column in columns] or cells
+        yield Topic(name, " ".join(query).strip(), place, {})
+
+
+def _named_columns(cells: list[str]) -> list[int]:
+    """Those of the id and the query, if this row is a header."""
+    names = [re.sub(r"[ -]", "_", cell.lower()) for cell in cells]
+    found = [[names.index(key) for key in keys if key in names] for keys in (_ID_KEYS, _TEXT_KEYS)]
+    return [columns[0] for columns in found] if all(found) else []
 
 
 def _from_trec(text: str, path: Path, field: str) -> Iterator[Topic]:
