@@ -110,7 +110,9 @@ def api_rows(folder: Path, work: Work, queries: list[list[str]], peers: list) ->
     }
     if Bm25s in work.peers:
         del calls["search"]
-    rivals = {p.name: partial(p.search, texts, work.kind, k) for p in peers if type(p) in work.peers}
+    rivals = {
+        p.name: partial(p.search, texts, work.kind, k) for p in peers if type(p) in work.peers
+    }
     contenders = {name: partial(ours, call) for name, call in calls.items()} | rivals
 
     tops = {name: contender()[1] for name, contender in contenders.items()}  # warms them too

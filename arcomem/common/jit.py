@@ -37,6 +37,11 @@ def routine(function: Callable[..., Any]) -> Any:
     return _callee(function, forceinline=False)
 
 
+def flat_routine(function: Callable[..., Any]) -> Any:
+    """Compile a routine that makes and returns no arrays, so counts no references."""
+    return _callee(function, forceinline=False, _nrt=False)
+
+
 def inner_loop(function: Callable[..., Any]) -> Any:
     """Compile an inlined routine that makes and returns no arrays, so counts no references."""
     return _callee(function, forceinline=True, _nrt=False)

@@ -1,6 +1,6 @@
 """Integer codes: values packed at a fixed width, frames that state their width, and varints.
 
-A `bit` is an address counted in bits. Reading and writing touch up to 8 bytes past the last value.
+A `bit` is an address counted in bits. Writing touches up to 8 bytes past the last value.
 """
 
 import numpy as np
@@ -9,6 +9,7 @@ from arcomem.common.jit import inner_loop, routine
 from arcomem.index.postings.memory import bit_length, load8, load64, store8, store64
 
 FRAME_HEADER = 5  # bits, which hold the width of the frame's values
+OVERREAD = 512  # bytes past the last value that reading may touch, as it unpacks whole blocks
 
 
 @inner_loop

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from arcomem.common.jit import kernel
-from arcomem.index.postings.cursor import CURSOR, count_at, read_positions, rewind, seek, unpack
+from arcomem.index.postings.cursor import CURSOR, read_positions, rewind, seek, unpack
+from arcomem.index.postings.lanes import LANES
 from arcomem.index.postings.lexicon import encode_terms, list_terms, open_list
 from arcomem.index.postings.memory import address_of
 from arcomem.index.postings.pages import FILE, DamagedPage, PagedFile, damaged, verify
@@ -55,7 +56,7 @@ class ListFiles:
         """A term's occurrences in the given ascending documents, as `document << 32 | position`."""
         text, starts = encode_terms([term])
         cf, _ = self.run(_statistics, text, starts)
-        positions = np.empty(cf[0], np.int64)
+        positions = np.empty(cf[0] + LANES, np.int64)
         return positions[: self.run(_read_positions, text, documents, positions)]
 
 
@@ -128,7 +129,7 @@ def _read_counts(
                 unpack(cursor)
                 for i in range(cursor.size):
                     documents[read + i] = cursor.documents[i]
-                    counts[read + i] = count_at(cursor, i)
+                    counts[read + i] = cursor.counts[i]
                 read += cursor.size
 
 
@@ -149,6 +150,8 @@ def _read_positions(
             verify(files[segment], cursor.positions, cursor.end)
         while wanted < len(documents) and documents[wanted] < bases[segment + 1]:
             if seek(cursor, documents[wanted]) == documents[wanted]:
-                read = read_positions(cursor, documents[wanted] << 32, positions, read)
+                first, read = read, read_positions(cursor, 0, positions, read)
+                for i in range(np.uint64(first), np.uint64(read)):
+                    positions[i] += documents[wanted] << 32
             wanted += 1
     return read

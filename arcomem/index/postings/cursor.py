@@ -4,18 +4,31 @@ from typing import Any
 
 import numpy as np
 
-from arcomem.common.jit import inner_loop, routine
-from arcomem.index.postings.bits import open_frame, read_bits
+from arcomem.common.jit import flat_routine, inner_loop
+from arcomem.index.postings.bits import open_frame
 from arcomem.index.postings.blocks import BLOCK, DOCUMENT, END, POSITIONS, POSTINGS, cell
+from arcomem.index.postings.lanes import (
+    LANES,
+    count_below,
+    first_lanes,
+    last_lane,
+    load_lanes,
+    plus,
+    read_lanes,
+    running_sum,
+    store_lanes,
+    times,
+)
 
 _LIST = ("df", "cf", "base", "blocks", "table", "postings", "positions", "end")
 _PLACE = ("block", "at")  # the current block, and the current posting within it
-_UNPACKED = ("unpacked", "limit", "size", "counts", "count_width")  # which block, and its parts
-_LOCATED = ("located", "widths", "width_width")  # the block whose `position_bits` are known
+_UNPACKED = ("unpacked", "limit", "size")  # which block, the least document after it, its postings
+_LOCATED = ("located", "first_bit")  # the block whose `widths` and `bit_ends` are known
 
 CURSOR = np.dtype(
-    [(name, np.int64) for name in (*_LIST, *_PLACE, *_UNPACKED, *_LOCATED)]
-    + [("documents", np.int32, BLOCK), ("position_bits", np.int64, BLOCK)],
+    [(name, np.int32, BLOCK) for name in ("documents", "counts", "widths")]
+    + [("bit_ends", np.uint32, BLOCK)]
+    + [(name, np.int64) for name in (*_LIST, *_PLACE, *_UNPACKED, *_LOCATED, "padding")],
     align=True,
 )
 
@@ -51,75 +64,80 @@ def seek(cursor: Any, target: int) -> int:
         unpack(cursor)
         if target >= cursor.limit:  # The table that short lists share doesn't know their ends.
             return END
-    cursor.at = rank(cursor, target)
-    return cursor.documents[np.uint64(cursor.at)]
+    cursor.at = at = rank(cursor, target)
+    return cursor.documents[np.uint64(at)]
 
 
 @inner_loop
 def rank(cursor: Any, target: int) -> int:
-    """How many of the unpacked documents come before `target`. This compiles to vector code."""
-    documents, before = cursor.documents, np.int32(0)
-    for i in range(BLOCK):
-        before = np.int32(before + (documents[i] < np.int32(target)))
-    return np.int64(before)
+    """How many of the unpacked documents come before `target`."""
+    before = 0
+    for at in range(0, BLOCK, LANES):
+        before += count_below(load_lanes(cursor.documents, at), target)
+    return before
 
 
-@routine
+@flat_routine
 def unpack(cursor: Any) -> None:
-    """Unpacks the current block's documents, unless that is done. Counts are read in place."""
+    """Unpacks the current block's documents and counts, unless that is done."""
     block = cursor.block
     if block == cursor.unpacked:
         return
     size = min(BLOCK, cursor.df - block * BLOCK)
     bit, width = open_frame((cursor.postings + cell(cursor.table, block, POSTINGS)) * 8)
-    documents = cursor.documents
-    document = block_limit(cursor, block - 1) - 1
-    for i in range(size):
-        document += read_bits(bit + i * width, width) + 1
-        documents[i] = document
-    for i in range(np.uint64(size), np.uint64(BLOCK)):
-        documents[i] = END
-    cursor.counts, cursor.count_width = open_frame(bit + size * width)
-    cursor.unpacked, cursor.size, cursor.limit = block, size, document + 1
+    counts, count_width = open_frame(bit + size * width)
+    last = block_limit(cursor, block - 1) - 1
+    for at in range(0, BLOCK, LANES):
+        documents = ascending(bit + at * width, width, last, size - at)
+        store_lanes(cursor.documents, at, documents)
+        store_lanes(cursor.counts, at, plus(read_lanes(counts + at * count_width, count_width), 1))
+        last = last_lane(documents)
+    cursor.unpacked, cursor.size = block, size
+    cursor.limit = cursor.documents[np.uint64(size - 1)] + 1
 
 
 @inner_loop
-def count_at(cursor: Any, at: int) -> int:
-    return read_bits(cursor.counts + at * cursor.count_width, cursor.count_width) + 1
+def ascending(bit: int, width: int, last: int, left: int) -> Any:
+    """The lanes of numbers that packed gaps lead to from `last`. After those `left` comes END."""
+    return first_lanes(running_sum(plus(read_lanes(bit, width), 1), last), left, END)
 
 
 @inner_loop
-def open_positions(cursor: Any) -> tuple[int, int]:
-    """The bit at which the current posting's position gaps start, and their width.
+def open_positions(cursor: Any) -> tuple[int, int, int]:
+    """The bit at which the current posting's position gaps start, their width and their number.
 
     The caller has verified the list's positions.
     """
     if cursor.located != cursor.block:
         _locate_positions(cursor)
-    width = read_bits(cursor.widths + cursor.at * cursor.width_width, cursor.width_width)
-    return cursor.position_bits[np.uint64(cursor.at)], width
+    at = np.uint64(cursor.at)
+    width, count = np.int64(cursor.widths[at]), np.int64(cursor.counts[at])
+    return cursor.first_bit + cursor.bit_ends[at] - width * count, width, count
 
 
-@routine
+@flat_routine
 def _locate_positions(cursor: Any) -> None:
-    start = cursor.positions + cell(cursor.table, cursor.block, POSITIONS)
-    widths, width_width = open_frame(start * 8)
-    counts, count_width, position_bits = cursor.counts, cursor.count_width, cursor.position_bits
-    bit = widths + cursor.size * width_width
-    for i in range(cursor.size):
-        position_bits[i] = bit
-        count = read_bits(counts + i * count_width, count_width) + 1
-        bit += count * read_bits(widths + i * width_width, width_width)
-    cursor.widths, cursor.width_width, cursor.located = widths, width_width, cursor.block
+    bit, width = open_frame((cursor.positions + cell(cursor.table, cursor.block, POSITIONS)) * 8)
+    total = 0
+    for at in range(0, BLOCK, LANES):
+        widths = read_lanes(bit + at * width, width)
+        ends = running_sum(times(widths, load_lanes(cursor.counts, at)), total)
+        store_lanes(cursor.widths, at, widths)
+        store_lanes(cursor.bit_ends, at, ends)
+        total = last_lane(ends)
+    cursor.first_bit, cursor.located = bit + cursor.size * width, cursor.block
 
 
 @inner_loop
 def read_positions(cursor: Any, origin: int, positions: np.ndarray, start: int) -> int:
-    """Stores the current posting's positions, plus `origin`, from `start`; returns their end."""
-    bit, width = open_positions(cursor)
-    count = count_at(cursor, cursor.at)
-    position = origin - 1
-    for i in range(count):
-        position += read_bits(bit + i * width, width) + 1
-        positions[np.uint64(start + i)] = position
+    """Stores the current posting's positions, plus `origin`, from `start`; returns their end.
+
+    Up to LANES elements after that are written too.
+    """
+    bit, width, count = open_positions(cursor)
+    last, done = origin - 1, 0
+    while done < count:
+        places = ascending(bit + done * width, width, last, count - done)
+        store_lanes(positions, start + done, places)
+        last, done = last_lane(places), done + LANES
     return start + count

@@ -60,8 +60,8 @@ def bit_length(typing: Any, value: Any) -> Any:
 
 
 @intrinsic
-def lowest_bit(typing: Any, value: Any) -> Any:
+def count_bits(typing: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], ir.IntType(1)(0))
+        return builder.ctpop(arguments[0])
 
     return types.int64(types.int64), generate

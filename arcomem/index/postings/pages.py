@@ -9,6 +9,7 @@ import numpy as np
 
 from arcomem.common.errors import DamagedError
 from arcomem.common.jit import inner_loop, kernel, routine
+from arcomem.index.postings.bits import OVERREAD
 from arcomem.index.postings.memory import address_of, load8, load64, store8
 
 PAGE = 4096
@@ -27,7 +28,7 @@ def write_pages(path: Path, parts: Iterable[np.ndarray], seed: int) -> None:
     with path.open("w+b") as file:
         for part in parts:
             file.write(part.data)
-        file.write(bytes(-file.tell() % PAGE))
+        file.write(bytes(OVERREAD + -(file.tell() + OVERREAD) % PAGE))
         file.flush()
         file.write(_checksums(map_file(path), seed).data)
 

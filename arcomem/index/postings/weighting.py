@@ -10,14 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from arcomem.common.jit import inner_loop, kernel, routine
-from arcomem.index.scorers import BM25, DIRICHLET, LINEAR, Scorer
+from arcomem.common.jit import flat_routine, inner_loop, kernel, routine
+from arcomem.index.scorers import BINS, BM25, DIRICHLET, LINEAR, Scorer
 
 REMEMBERED = 64  # Dirichlet's gain depends on the count alone, and is kept for counts below this
 
 WEIGHTING = np.dtype(
     [("kind", np.int64)]
-    + [(name, np.float64) for name in ("weight", "absent", "scale", "a", "b", "typical")]
+    + [(name, np.float64) for name in ("absent", "scale", "a", "b", "mu")]
+    # for a ranking: a usual gain, the most net of penalty, and bounds for this and later lists
+    + [(name, np.float64) for name in ("typical", "net", "most_onwards", "net_onwards")]
     + [("gains", np.float64, REMEMBERED)],
     align=True,
 )
@@ -30,11 +32,11 @@ def prepare(
     """Works out the constants for one term. The scorer of bins has the step as its parameter."""
     tokens = max(tokens, 1)
     background = scorer.second or (cf or 0.5) / tokens
-    weighting.kind, weighting.weight = scorer.kind, weight
+    weighting.kind, weighting.mu = scorer.kind, 0.0
     weighting.absent, weighting.scale = 0.0, weight
     if scorer.kind == DIRICHLET:
         weighting.absent = weight * math.log(background)
-        weighting.a = 1 / (scorer.first * background)
+        weighting.a, weighting.mu = 1 / (scorer.first * background), scorer.first
         for count in range(REMEMBERED):
             weighting.gains[count] = 0.0
     elif scorer.kind == LINEAR:
@@ -51,7 +53,7 @@ def prepare(
 @inner_loop
 def gain(weighting: Any, count: float, length: int) -> float:
     if weighting.kind == BM25:
-        return weighting.scale * count / (count + weighting.a + weighting.b * length)
+        return _bm25(weighting.scale, weighting.a, weighting.b, count, float(length))
     if weighting.kind == DIRICHLET:
         whole = np.uint64(count)
         if count >= REMEMBERED or whole != count:
@@ -62,6 +64,39 @@ def gain(weighting: Any, count: float, length: int) -> float:
     if weighting.kind == LINEAR:
         return weighting.scale * math.log(1 + weighting.a * (count / length if length else 0.0))
     return weighting.scale * count
+
+
+@inner_loop
+def _bm25(scale: float, a: float, b: float, count: float, length: float) -> float:
+    return scale * count / (count + a + b * length)
+
+
+@flat_routine
+def fill_gains(
+    weighting: Any,
+    documents: np.ndarray,
+    counts: np.ndarray,
+    lengths: np.ndarray,
+    gains: np.ndarray,
+    first: int,
+    stop: int,
+) -> None:
+    """`gain` for a range of postings. The scorers that can have loops of vector code."""
+    scale, a, b = weighting.scale, weighting.a, weighting.b
+    postings = range(np.uint64(first), np.uint64(stop))
+    if weighting.kind == BINS:
+        for i in postings:
+            gains[i] = scale * counts[i]
+    elif weighting.kind == BM25:
+        for i in postings:
+            gains[i] = lengths[np.uint64(documents[i])]
+        for i in postings:
+            gains[i] = _bm25(scale, a, b, float(counts[i]), gains[i])
+    else:
+        for i in postings:
+            count = np.uint64(counts[i])
+            known = weighting.gains[count] if weighting.mu and count < REMEMBERED else 0.0
+            gains[i] = known or gain(weighting, float(count), np.int64(lengths[documents[i]]))
 
 
 def dirichlet_penalties(mu: float, lengths: np.ndarray) -> np.ndarray:
@@ -86,5 +121,5 @@ def weigh(
         prepare(weightings[0], scorer, 1.0, cf[term], df[term], tokens, documents)
         absent[term] = weightings[0].absent
         for i in range(starts[term], starts[term + 1]):
-            gains[i] = gain(weightings[0], counts[i], lengths[i])
+            gains[i] = gain(weightings[0], counts[i], np.int64(lengths[i]))
     return absent, gains

@@ -24,7 +24,7 @@ from arcomem.index.postings.pages import write_pages
 from arcomem.index.postings.segment import seed_of
 
 # In a segment, so that slots, and offsets within a list, fit their 32 bits.
-MOST_TOKENS, MOST_DOCUMENTS = 2**29, 2**25
+MOST_TOKENS, MOST_DOCUMENTS = 2**27, 2**25
 
 _DF, _CF, _POSTINGS, _POSITIONS = range(4)  # a list's statistics, and the bytes of its two parts
 

@@ -1,29 +1,27 @@
 """Ranks and matches explicit queries over one or more indexes."""
 
-import threading
-from collections.abc import Sequence
-from functools import cached_property, lru_cache, partial
+from array import array
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from arcomem.common.errors import UsageError
 from arcomem.index.postings.weighting import dirichlet_penalties
 from arcomem.index.scorers import BINS, DIRICHLET, Scorer
-from arcomem.retrieval.evaluation import beliefs
 from arcomem.retrieval.evaluation.beliefs import Belief, Candidates
-from arcomem.retrieval.evaluation.flat import UNFIT, FlatQuery, encode_queries, rank_queries
-from arcomem.retrieval.evaluation.flattening import clause_tree, flatten
+from arcomem.retrieval.evaluation.flat import FlatQuery, encode_clauses, rank_queries
+from arcomem.retrieval.evaluation.flattening import flatten
 from arcomem.retrieval.evaluation.interpreter import Interpreter
 from arcomem.retrieval.evaluation.lists import POSITION, Counts
 from arcomem.retrieval.evaluation.top import best_places
-from arcomem.retrieval.evaluation.windows import new_stamps
-from arcomem.retrieval.tree import Node, leaf
+from arcomem.retrieval.tree import Node
 
 Ranked = tuple[np.ndarray, np.ndarray]
 """Document numbers and their scores: the best first, and the lower number first among equals."""
 
-_NO_PENALTIES, _ALL_ALLOWED = np.empty(0), np.empty(0, bool)
+_NO_PENALTIES, _ALL_ALLOWED, _ONE_QUERY = np.empty(0), np.empty(0, bool), np.empty(0, np.int64)
 
 
 class Evaluator:
@@ -37,8 +35,7 @@ class Evaluator:
         self.collection = self._interpreter.collection
         self.lengths = self.collection.lengths
         self.binned = self._interpreter.binned
-        self._penalties = lru_cache(4)(partial(dirichlet_penalties, lengths=self.lengths))
-        self._thread = threading.local()
+        self._ranker = lru_cache(8)(self._bind_kernel)
 
     @property
     def fields(self) -> list[str]:
@@ -50,9 +47,26 @@ class Evaluator:
 
     def rank(self, node: Node, k: int, allowed: np.ndarray | None = None) -> Ranked:
         if flat := flatten(node):
-            scorer, query = flat
-            return self.rank_flat([query], scorer, k, allowed)[0]
-        return self._rank_all(self._interpreter.belief(node), k, allowed)
+            return self.rank_one(flat[1], flat[0], k, allowed)
+        belief = self._interpreter.belief(node)
+        documents = self._candidates(belief, allowed)
+        with np.errstate(all="ignore"):
+            scores = belief.score(Candidates(documents, self.collection.documents))
+        scores = np.fmax(scores, -np.inf)  # What is not a number comes last.
+        best = best_places(scores, k)
+        return documents[best], scores[best]
+
+    def rank_one(
+        self, query: FlatQuery, scorer: Scorer, k: int, allowed: np.ndarray | None = None
+    ) -> Ranked:
+        """Ranks a query as `rank` would its tree, without the cost of building one."""
+        if k > len(self.lengths):
+            k = len(self.lengths)
+        numbers, scores = np.empty(k, np.int64), np.empty(k)
+        flags = _ALL_ALLOWED if allowed is None else self._checked(allowed)
+        text, weights = encode_clauses(query), array("d", [*query.values()])
+        found = k and self._ranker(scorer)(flags, text, weights, _ONE_QUERY, k, numbers, scores)
+        return (numbers, scores) if found == k else (numbers[:found], scores[:found])
 
     def rank_flat(
         self,
@@ -61,32 +75,18 @@ class Evaluator:
         k: int,
         allowed: np.ndarray | None = None,
     ) -> list[Ranked]:
-        """Ranks each query as `rank` would its tree, without the cost of building one."""
-        k = max(min(k, self.collection.documents), 0)
-        numbers, scores = np.empty((len(queries), k), np.int64), np.empty((len(queries), k))
-        sizes = np.zeros(len(queries), np.int64)
-        lists, parameters, penalties = self.collection.postings, scorer, _NO_PENALTIES
-        if scorer.kind == DIRICHLET:
-            penalties = self._penalties(scorer.first)
-        elif scorer.kind == BINS:
-            if not all(isinstance(clause, str) for query in queries for clause in query):
-                raise UsageError("binned scores are kept for single terms, not for windows.")
-            lists, parameters, penalties = self._binned_scoring
-        if k:
-            flags = _ALL_ALLOWED if allowed is None else self._checked(allowed)
-            lists.run(
-                rank_queries,
-                *encode_queries(queries),
-                *parameters,
-                *(self.collection.tokens, self.lengths, penalties, flags, self._stamps()),
-                *(numbers, scores, sizes),
-            )
-        return [
-            self._rank_all(self._sum(queries[row], scorer), k, allowed)
-            if size == UNFIT
-            else (numbers[row, :size], scores[row, :size])
-            for row, size in enumerate(sizes.tolist())
-        ]
+        """`rank_one` for each query, in one call of the kernel."""
+        k = min(k, len(self.lengths))
+        if not k or not queries:
+            return [self.rank_one(query, scorer, k) for query in queries]
+        numbers, scores = np.empty(len(queries) * k, np.int64), np.empty(len(queries) * k)
+        flags = _ALL_ALLOWED if allowed is None else self._checked(allowed)
+        text = encode_clauses([clause for query in queries for clause in query])
+        weights = array("d", [weight for query in queries for weight in query.values()])
+        sizes = np.fromiter(map(len, queries), np.int64)
+        self._ranker(scorer)(flags, text, weights, sizes, k, numbers, scores)
+        bounds = pairwise([0, *sizes.cumsum().tolist()])
+        return [(numbers[start:stop], scores[start:stop]) for start, stop in bounds]
 
     def matches(self, node: Node, allowed: np.ndarray | None = None) -> np.ndarray:
         """All the documents that `rank` would consider, ascending."""
@@ -105,34 +105,15 @@ class Evaluator:
         counts = self.counts(node).counts
         return float(counts.sum()), len(counts)
 
-    @cached_property
-    def _binned_scoring(self) -> tuple[Any, Scorer, np.ndarray]:
-        lists, step, penalties = self._interpreter.bins
-        return lists, Scorer(BINS, step, 0.0), penalties if penalties.any() else _NO_PENALTIES
-
-    def _stamps(self) -> np.ndarray:
-        if not hasattr(self._thread, "stamps"):
-            self._thread.stamps = new_stamps(self.lengths)
-        return self._thread.stamps
-
-    def _sum(self, query: FlatQuery, scorer: Scorer) -> Belief:
-        """A flat query with weights that pruning can't bound, for the interpreter."""
-
-        def score(clause: Any) -> Belief:
-            if scorer.kind == BINS:
-                return self._interpreter.belief(leaf("binned", clause))
-            counts = self.counts(clause_tree(clause))
-            return beliefs.scored(scorer, counts, self.lengths, self.collection.tokens)
-
-        return beliefs.combine([beliefs.scale(score(c), weight) for c, weight in query.items()])
-
-    def _rank_all(self, belief: Belief, k: int, allowed: np.ndarray | None) -> Ranked:
-        documents = self._candidates(belief, allowed)
-        with np.errstate(all="ignore"):
-            scores = belief.score(Candidates(documents, self.collection.documents))
-        scores = np.fmax(scores, -np.inf)  # What is not a number comes last.
-        best = best_places(scores, max(k, 0))
-        return documents[best], scores[best]
+    def _bind_kernel(self, scorer: Scorer) -> Callable[..., int]:
+        lists, penalties = self.collection.postings, _NO_PENALTIES
+        if scorer.kind == DIRICHLET:
+            penalties = dirichlet_penalties(scorer.first, self.lengths)
+        elif scorer.kind == BINS:
+            lists, step, stored = self._interpreter.bins
+            scorer, penalties = Scorer(BINS, step, 0.0), stored if stored.any() else penalties
+        constants = np.array([*scorer, self.collection.tokens, self.lengths.max()], float)
+        return partial(lists.run, rank_queries, self.lengths, penalties, constants)
 
     def _candidates(self, belief: Belief, allowed: np.ndarray | None) -> np.ndarray:
         proposed = belief.proposed(self.collection.documents)

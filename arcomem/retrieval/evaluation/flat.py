@@ -1,157 +1,172 @@
 """Flat queries, the common kind: weighted sums of terms and windows of terms, under one scorer.
 
-A whole batch of them is ranked in one call of one kernel.
+A whole batch of them is ranked in one call of one kernel. It reads them as text, because Python
+makes that faster than anything else.
 """
 
+from array import array
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from arcomem.common.jit import inner_loop, kernel
-from arcomem.index.postings.blocks import LIST_ROOM, POSTING_ROOM
+from arcomem.index.postings.bits import OVERREAD
+from arcomem.index.postings.blocks import BLOCK, LIST_ROOM, POSTING_ROOM
 from arcomem.index.postings.cursor import CURSOR
-from arcomem.index.postings.lexicon import encode_terms, open_list
-from arcomem.index.postings.memory import address_of
+from arcomem.index.postings.lexicon import open_list
+from arcomem.index.postings.memory import address_of, load8
 from arcomem.index.postings.weighting import WEIGHTING, gain, prepare
 from arcomem.index.scorers import Scorer
-from arcomem.retrieval.evaluation.maxscore import WINDOW, Accumulators, Documents, Sum, rank_sum
+from arcomem.retrieval.evaluation.candidates import new_stage
+from arcomem.retrieval.evaluation.maxscore import RUN_BLOCKS, Documents, Sum, rank_sum
 from arcomem.retrieval.evaluation.proximity import UNLIMITED
 from arcomem.retrieval.evaluation.top import new_ranking
 from arcomem.retrieval.evaluation.windows import pack_window
 
-
-class Window(NamedTuple):
-    """`#ordered` or `#unordered` over index terms. A width of None is unlimited."""
-
-    terms: tuple[str, ...]
-    width: int | None = 1
-    ordered: bool = True
-
-
-FlatQuery = Mapping[str | Window, float]
-"""Each term or window with its weight."""
+FlatQuery = Mapping[str, float]
+"""Each term or `window_clause`, with a weight from 0 to HEAVIEST. Terms hold no control codes."""
 
 HEAVIEST = 1e100
-UNFIT = -1  # the number of results of a query with a weight that isn't from 0 to HEAVIEST
 
-_SIZE, _WIDTH, _ORDERED, _CLAUSE = range(4)  # a clause's entries in a plan, and their number
-_TERM = (1, 0, 0)
+_END_OF_CLAUSE, _END_OF_WORD = "\x1e", "\x1f"
+_CLAUSE_CODE, _WORD_CODE, _ORDERED, _ZERO = map(ord, f"{_END_OF_CLAUSE}{_END_OF_WORD}o0")
+
+# A clause's first term and number of terms, and if there are several, their window.
+_CLAUSE = np.dtype([(name, np.int64) for name in ("term", "size", "width", "ordered")])
 
 
-def encode_queries(queries: Sequence[FlatQuery]) -> tuple[np.ndarray, ...]:
-    """The terms' text and starts, a plan, and the clauses' weights.
+def window_clause(terms: Sequence[str], width: int = UNLIMITED, ordered: bool = True) -> str:
+    """`#ordered` or `#unordered` over two or more terms. The width is at most UNLIMITED."""
+    return f"{'o' if ordered else 'u'}{width}{_END_OF_WORD}{_END_OF_WORD.join(terms)}"
 
-    For each query, the plan holds its numbers of clauses and of terms, and then its clauses.
-    """
-    terms: list[str] = []
-    plan: list[int] = []
-    weights: list[float] = []
-    for query in queries:
-        head, earlier = len(plan), len(terms)
-        plan += (len(query), 0)
-        weights += query.values()
-        for clause in query:
-            if isinstance(clause, str):
-                terms.append(clause)
-                plan += _TERM
-            elif clause.terms:
-                terms += clause.terms
-                width = UNLIMITED if clause.width is None else min(clause.width, UNLIMITED)
-                plan += (len(clause.terms), width, clause.ordered)
-            else:
-                raise ValueError("a window needs at least one term")
-        plan[head + 1] = len(terms) - earlier
-    return *encode_terms(terms), np.array(plan, np.int64), np.array(weights, np.float64)
+
+def is_term(clause: str) -> bool:
+    return _END_OF_WORD not in clause
+
+
+def split_window(clause: str) -> tuple[list[str], int, bool]:
+    """What `window_clause` was given."""
+    head, *terms = clause.split(_END_OF_WORD)
+    return terms, int(head[1:]), head[0] == "o"
+
+
+def encode_clauses(clauses: Sequence[str] | FlatQuery) -> bytes:
+    return _END_OF_CLAUSE.join(clauses).encode()
 
 
 @kernel
 def rank_queries(
     files: np.ndarray,
     bases: np.ndarray,
-    text: np.ndarray,
-    starts: np.ndarray,
-    plan: np.ndarray,
-    weights: np.ndarray,
-    kind: int,
-    first: float,
-    second: float,
-    tokens: int,
     lengths: np.ndarray,
     penalties: np.ndarray,
+    constants: np.ndarray,
     allowed: np.ndarray,
-    stamps: np.ndarray,
+    text: bytes,
+    weights: "array[float]",
+    sizes: np.ndarray,
+    k: int,
     numbers: np.ndarray,
     scores: np.ndarray,
-    sizes: np.ndarray,
-) -> None:
-    """Fills a row of `numbers` and `scores`, and an element of `sizes`, for each encoded query.
+) -> int:
+    """Puts the results of queries end to end in `numbers` and `scores`, and returns their number.
 
-    The arguments are loose because numba takes microseconds to unbox a named tuple.
+    `sizes` holds each query's number of clauses, and gets its number of results. With no sizes,
+    all the clauses are one query. `constants` are the scorer's three, the collection's tokens and
+    the greatest length: each further argument would cost a call more than some queries take.
     """
-    scorer, documents = Scorer(kind, first, second), Documents(lengths, penalties, allowed)
-    k = numbers.shape[1]
-    top = new_ranking(2 * k + WINDOW)
-    window = Accumulators(np.empty(WINDOW), np.empty(WINDOW // 64, np.int64))
-    _clear(window)
-    for query in range(len(sizes)):
-        count, terms = plan[0], plan[1]
-        clauses, plan = plan[2 : 2 + count * _CLAUSE], plan[2 + count * _CLAUSE :]
-        cursors = np.empty((len(files), terms), CURSOR)
-        _open_lists(files, bases, text, starts, cursors)
+    scorer = Scorer(int(constants[0]), constants[1], constants[2])
+    tokens, longest = int(constants[3]), int(constants[4])
+    documents = Documents(lengths, penalties, allowed)
+    clauses, words = np.empty(len(weights), _CLAUSE), np.empty(len(text) + 2, np.int64)
+    most = _read_clauses(text, clauses, words, sizes)
+    room = max(RUN_BLOCKS, most) * BLOCK
+    stage, top = new_stage(room), new_ranking(2 * k + room + BLOCK)
 
+    done = found = 0
+    for query in range(max(len(sizes), 1)):
+        own = clauses[done : done + sizes[query]] if len(sizes) else clauses
+        terms = 0
+        for clause in own:
+            terms += clause.size
+        cursors, order = np.empty((len(files), terms), CURSOR), np.empty(len(own), np.int64)
         # Each window is packed as a list in memory, which takes over its first term's cursor.
-        packed = np.empty(_room_for_windows(cursors, clauses), np.uint8)
-        address, order, term = address_of(packed), np.empty(count, np.int64), 0
-        for clause in range(count):
-            size = clauses[clause * _CLAUSE + _SIZE]
-            width = clauses[clause * _CLAUSE + _WIDTH]
-            ordered = clauses[clause * _CLAUSE + _ORDERED] != 0
+        packed = np.empty(_open_lists(files, bases, own, words, cursors, order), np.uint8)
+        address = address_of(packed)
+        for i in range(len(own)):
+            size, width, ordered = own[i].size, own[i].width, own[i].ordered != 0
             for segment in range(len(files) if size > 1 else 0):
-                members, file = cursors[segment, term : term + size], files[segment]
-                address = pack_window(members, width, ordered, file, lengths, stamps, address)
-            order[clause] = term
-            term += size
+                members, file = cursors[segment, order[i] : order[i] + size], files[segment]
+                address = pack_window(members, width, ordered, file, lengths, longest, address)
 
         weightings = np.empty(terms, WEIGHTING)
-        absent, weight = _weigh(cursors, order, weights, scorer, tokens, len(lengths), weightings)
-        sizes[query] = UNFIT
-        if weight <= HEAVIEST:
-            total = Sum(scorer, order, weightings, absent, weight)
-            sizes[query] = rank_sum(cursors, total, k, documents, window, top)
-        for i in range(sizes[query]):
-            numbers[query, i], scores[query, i] = top.documents[i], top.scores[i]
+        absent = total = 0.0
+        for i in range(len(own)):
+            absent += _weigh(
+                cursors, order, i, weights[done + i], scorer, tokens, lengths, weightings
+            )
+            total += weights[done + i]
+        size = rank_sum(
+            cursors, bases, Sum(order, weightings, absent, total), k, documents, stage, top
+        )
+        for i in range(np.uint64(size)):
+            place = np.uint64(found) + i
+            numbers[place], scores[place] = top.documents[i], top.scores[i]
         address_of(packed)  # Numba frees an array after its last use.
-        starts, weights = starts[terms:], weights[count:]
+        done, found = done + len(own), found + size
+        if len(sizes):
+            sizes[query] = size
+    return found
 
 
 @inner_loop
-def _clear(window: Accumulators) -> None:
-    for i in range(len(window.gains)):
-        window.gains[i] = 0.0
-    for i in range(len(window.touched)):
-        window.touched[i] = 0
+def _read_clauses(text: bytes, clauses: np.ndarray, words: np.ndarray, sizes: np.ndarray) -> int:
+    """Fills `clauses`, and `words` with addresses. Returns the most clauses in one query."""
+    start, stop = address_of(text), address_of(text) + len(text)
+    words[0], word, address = start, 0, start
+    for clause in clauses:
+        first, code = word, _WORD_CODE
+        while code == _WORD_CODE:
+            while address < stop and load8(address) > _WORD_CODE:
+                address += 1
+            code = load8(address) if address < stop else _CLAUSE_CODE
+            word, address = word + 1, address + 1
+            words[word] = address
+        clause.term, clause.size, clause.width, clause.ordered = first, 1, 0, 0
+        if word > first + 1:
+            clause.term, clause.size = first + 1, word - first - 1
+            clause.ordered = load8(words[first]) == _ORDERED
+            for digit in range(words[first] + 1, words[first + 1] - 1):
+                clause.width = 10 * clause.width + load8(digit) - _ZERO
+    most = 0 if len(sizes) else len(clauses)
+    for size in sizes:
+        most = max(most, size)
+    return most
 
 
 @inner_loop
 def _open_lists(
-    files: np.ndarray, bases: np.ndarray, text: np.ndarray, starts: np.ndarray, cursors: np.ndarray
-) -> None:
-    for segment in range(len(files)):
-        for term in range(cursors.shape[1]):
-            address, size = address_of(text) + starts[term], starts[term + 1] - starts[term]
-            open_list(cursors[segment, term], files[segment], bases[segment], address, size)
-
-
-@inner_loop
-def _room_for_windows(cursors: np.ndarray, clauses: np.ndarray) -> int:
-    room = term = 0
-    for clause in range(0, len(clauses), _CLAUSE):
-        size = clauses[clause + _SIZE]
-        for segment in range(len(cursors) if size > 1 else 0):
-            df = min(cursors[segment, term].df, cursors[segment, term + size - 1].df)
-            room += LIST_ROOM + POSTING_ROOM * df
-        term += size
+    files: np.ndarray,
+    bases: np.ndarray,
+    clauses: np.ndarray,
+    words: np.ndarray,
+    cursors: np.ndarray,
+    firsts: np.ndarray,
+) -> int:
+    """Opens each term in each segment. Returns the bytes that the windows' lists may need."""
+    room, column = OVERREAD, 0
+    for number in range(len(clauses)):
+        word, size = clauses[number].term, clauses[number].size
+        for segment in range(len(files)):
+            least = bases[segment + 1]
+            for i in range(size):
+                cursor, address = cursors[segment, column + i], words[word + i]
+                bytes_long = words[word + i + 1] - address - 1
+                open_list(cursor, files[segment], bases[segment], address, bytes_long)
+                least = min(least, cursor.df)
+            room += (size > 1) * (LIST_ROOM + POSTING_ROOM * least)
+        firsts[number] = column
+        column += size
     return room
 
 
@@ -159,30 +174,23 @@ def _room_for_windows(cursors: np.ndarray, clauses: np.ndarray) -> int:
 def _weigh(
     cursors: np.ndarray,
     order: np.ndarray,
-    weights: np.ndarray,
+    place: int,
+    weight: float,
     scorer: Scorer,
     tokens: int,
-    documents: int,
+    lengths: np.ndarray,
     weightings: np.ndarray,
-) -> tuple[float, float]:
-    """Prepares the lists' weightings and sorts `order` by importance, whatever the segments.
-
-    Returns the sums of their `absent` and of their weights, which is infinite if one is negative.
-    """
-    absent = total = 0.0
-    for clause in range(len(order)):
-        term, cf, df = order[clause], 0, 0
-        for segment in range(len(cursors)):
-            cf += cursors[segment, term].cf
-            df += cursors[segment, term].df
-        weighting = weightings[term]
-        prepare(weighting, scorer, weights[clause], float(cf), df, tokens, documents)
-        absent += weighting.absent
-        total += weights[clause] if weights[clause] >= 0 else np.inf
-        weighting.typical = gain(weighting, cf // max(df, 1), tokens // documents)
-        place = clause
-        while place and weightings[order[place - 1]].typical < weighting.typical:
-            order[place] = order[place - 1]
-            place -= 1
-        order[place] = term
-    return absent, total
+) -> float:
+    """Prepares one list, and sorts it among those before by importance. Returns its `absent`."""
+    term, cf, df = order[place], 0, 0
+    for segment in range(len(cursors)):
+        cf += cursors[segment, term].cf
+        df += cursors[segment, term].df
+    weighting = weightings[term]
+    prepare(weighting, scorer, weight, float(cf), df, tokens, len(lengths))
+    weighting.typical = gain(weighting, float(cf // max(df, 1)), tokens // len(lengths))
+    while place and weightings[order[place - 1]].typical < weighting.typical:
+        order[place] = order[place - 1]
+        place -= 1
+    order[place] = term
+    return weighting.absent

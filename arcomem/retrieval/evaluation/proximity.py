@@ -24,8 +24,8 @@ class Operands(NamedTuple):
 
 
 @inner_loop
-def match_ordered(operands: Operands, width: int, matches: np.ndarray) -> int:
-    """Counts the matches. As far as they have room, columns of `matches` get their members."""
+def match_ordered(operands: Operands, width: int, matches: np.ndarray | None) -> int:
+    """Counts the matches. The columns of `matches`, if given, get their members."""
     begins, ends, stretch, starts, heads = operands
     for child in range(len(heads)):
         heads[child] = starts[child]
@@ -48,7 +48,7 @@ def match_ordered(operands: Operands, width: int, matches: np.ndarray) -> int:
 
 
 @inner_loop
-def match_unordered(operands: Operands, width: int, matches: np.ndarray) -> int:
+def match_unordered(operands: Operands, width: int, matches: np.ndarray | None) -> int:
     """As `match_ordered`, for children in any order within a span."""
     begins, ends, stretch, starts, heads = operands
     for child in range(len(heads)):
@@ -74,8 +74,8 @@ def match_unordered(operands: Operands, width: int, matches: np.ndarray) -> int:
 
 
 @inner_loop
-def _record(heads: np.ndarray, matches: np.ndarray, found: int) -> int:
-    if found < matches.shape[1]:
+def _record(heads: np.ndarray, matches: np.ndarray | None, found: int) -> int:
+    if matches is not None:
         for child in range(len(heads)):
             matches[child, found] = heads[child]
     return found + 1

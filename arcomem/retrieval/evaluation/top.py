@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arcomem.common.jit import inner_loop, kernel, routine
+from arcomem.common.jit import flat_routine, inner_loop, kernel, routine
 
 FEW = 16  # Insertion sorts ranges up to this size.
 
@@ -23,11 +23,12 @@ class Ranking(NamedTuple):
 
 @routine
 def new_ranking(capacity: int) -> Ranking:
-    whole, real = np.empty((5, capacity + 2), np.uint32), np.empty((2, capacity), np.float64)
-    return Ranking(whole[0], real[0], whole[1], real[1], whole[2], whole[3], whole[4])
+    whole, real = np.empty((4, capacity + 2), np.uint32), np.empty((2, capacity), np.float64)
+    documents = np.empty(capacity, np.int32)
+    return Ranking(documents, real[0], whole[0], real[1], whole[1], whole[2], whole[3])
 
 
-@routine
+@flat_routine
 def select(ranking: Ranking, size: int, first: int, stop: int) -> None:
     """Puts the entries that rank from `first` to `stop` in their places, with better ones before.
 

@@ -1,0 +1,125 @@
+"""The steps by which a run of documents is scored. Each is a loop with nothing to mispredict.
+
+Candidates stand at the end of a ranking, in ascending order, with the gains found so far.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arcomem.common.jit import inner_loop, routine
+from arcomem.index.postings.blocks import END
+from arcomem.index.postings.cursor import rank, seek, unpack
+from arcomem.index.postings.lanes import LANES, load_lanes, store_lanes
+from arcomem.index.postings.memory import count_bits
+from arcomem.index.postings.weighting import fill_gains
+
+SPAN = 1 << 17  # the most documents over which lists are merged at once
+
+
+class Stage(NamedTuple):
+    """Room for the postings that are being worked on, and for a bit for each document of a span."""
+
+    documents: np.ndarray
+    counts: np.ndarray
+    gains: np.ndarray
+    places: np.ndarray
+    present: np.ndarray
+
+
+@routine
+def new_stage(capacity: int) -> Stage:
+    whole = np.empty((3, max(capacity + LANES, SPAN // 64)), np.int32)
+    gains, present = np.empty(capacity, np.float64), np.empty(SPAN // 64, np.int64)
+    return Stage(whole[0], whole[1], gains, whole[2], present)
+
+
+@inner_loop
+def take_block(
+    cursor: Any, start: int, stop: int, documents: np.ndarray, counts: np.ndarray, size: int
+) -> int:
+    """Appends the current block's postings from `start` to `stop`, and up to LANES of rubbish."""
+    unpack(cursor)
+    first, last = rank(cursor, start), rank(cursor, stop)
+    for at in range(first, last, LANES):
+        store_lanes(documents, size + at - first, load_lanes(cursor.documents, at))
+        store_lanes(counts, size + at - first, load_lanes(cursor.counts, at))
+    return size + last - first
+
+
+@inner_loop
+def merge(
+    stage: Stage, staged: int, start: int, stop: int, documents: np.ndarray, gains: np.ndarray
+) -> int:
+    """Sums the staged gains by document. Its place is the number of bits before its own."""
+    present, before, words = stage.present, stage.places, (stop - start + 63) >> 6
+    for word in range(words):
+        present[word] = 0
+    for i in range(staged):
+        slot = stage.documents[i] - start
+        present[np.uint64(slot >> 6)] |= 1 << (slot & 63)
+    size = 0
+    for word in range(words):
+        before[word] = size
+        size += count_bits(present[word])
+    for place in range(size):
+        gains[place] = 0.0
+    for i in range(staged):
+        slot = stage.documents[i] - start
+        earlier = present[np.uint64(slot >> 6)] & ((1 << (slot & 63)) - 1)
+        own = np.uint64(before[np.uint64(slot >> 6)] + count_bits(earlier))
+        documents[own] = start + slot
+        gains[own] += stage.gains[i]
+    return size
+
+
+@inner_loop
+def consult(
+    cursor: Any,
+    weighting: Any,
+    lengths: np.ndarray,
+    stage: Stage,
+    documents: np.ndarray,
+    gains: np.ndarray,
+) -> None:
+    """Adds a list's gains to the candidates."""
+    hits = 0
+    for i in range(len(documents)):
+        found = seek(cursor, documents[i])
+        if found == END:
+            break
+        hit = np.uint64(hits)
+        hits += found == documents[i]
+        stage.documents[hit], stage.places[hit] = found, i
+        stage.counts[hit] = cursor.counts[np.uint64(cursor.at)]
+    fill_gains(weighting, stage.documents, stage.counts, lengths, stage.gains, 0, hits)
+    for i in range(hits):
+        gains[np.uint64(stage.places[i])] += stage.gains[i]
+
+
+@inner_loop
+def keep_allowed(allowed: np.ndarray, documents: np.ndarray, gains: np.ndarray, size: int) -> int:
+    kept = 0
+    for i in range(size):
+        document = documents[i]
+        documents[np.uint64(kept)], gains[np.uint64(kept)] = document, gains[i]
+        kept += allowed[np.uint64(document)]
+    return kept
+
+
+@inner_loop
+def keep_above(
+    least: float,
+    weight: float,
+    penalties: np.ndarray,
+    documents: np.ndarray,
+    gains: np.ndarray,
+    size: int,
+) -> int:
+    """Keeps the candidates whose gains and weighted penalty come to more than `least`."""
+    kept = 0
+    for i in range(size):
+        document, own = documents[i], gains[i]
+        documents[np.uint64(kept)], gains[np.uint64(kept)] = document, own
+        kept += (own + weight * penalties[np.uint64(document)] if len(penalties) else own) > least
+    return kept
