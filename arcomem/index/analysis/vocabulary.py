@@ -13,7 +13,7 @@ _MIXER = np.int64(-0x61C8864680B583EB)  # 2**64 divided by the golden ratio
 _SIGN = np.int64(-(2**63))
 _MASKS = np.array([(1 << 8 * size) - 1 for size in range(8)] + [-1], np.int64)
 _EMPTY = -1
-_LEAD, _RING = 24, 32  # words
+_GROUP = 128  # words
 
 
 class Vocabulary:
@@ -30,6 +30,7 @@ class Vocabulary:
         self._places = np.empty(0, np.int32)  # of each word's first chunk
         self._chunks = np.empty(0, np.int64)
         self._sizes = np.zeros(2, np.int64)  # the words and the chunks in use
+        self._group = np.empty((_GROUP, 3), np.int64)  # the keys and slots of the words in hand
         self._grow(2**16)
 
     def number(self, text: np.ndarray, begins: np.ndarray, ends: np.ndarray) -> np.ndarray:
@@ -38,7 +39,7 @@ class Vocabulary:
         known, done = self._sizes[1], 0
         while True:
             table = self._slots, self._keys, self._places, self._chunks, self._sizes
-            done = _number(text, begins, ends, done, *table, np.zeros((_RING, 3), np.int64), numbers)
+            done = _number(text, begins, ends, done, *table, self._group, numbers)
             if done == len(numbers):
                 break
             self._grow(2 * len(self._keys))
@@ -70,41 +71,42 @@ def _number(
     places: np.ndarray,
     chunks: np.ndarray,
     sizes: np.ndarray,
-    ring: np.ndarray,
+    group: np.ndarray,
     numbers: np.ndarray,
 ) -> int:
     """Carries on from word `done` until the last word or a full table, and says where it is."""
-    # Waiting for memory is most of the work, so a word's slot and key are sent for ahead of time.
-    for ahead in range(done, len(begins) + _LEAD):
-        if ahead < len(begins):
-            head, tail = _key(text, begins[ahead], ends[ahead])
-            place = ahead & _RING - 1
-            ring[place, 0], ring[place, 1], ring[place, 2] = head, tail, _home(slots, head, tail)
-            prefetch(slots, ring[place, 2])
-        prefetch(keys, slots[ring[ahead - _LEAD // 2 & _RING - 1, 2]])
-        word = ahead - _LEAD
-        if word < done:
-            continue
-        begin, end, place = np.int64(begins[word]), np.int64(ends[word]), word & _RING - 1
-        head, tail, slot = ring[place, 0], ring[place, 1], ring[place, 2]
-        while True:
-            number = slots[slot]
-            if number == _EMPTY or (
-                (keys[number, 0] == head) & (keys[number, 1] == tail)
-                and (end - begin < 16 or _is_stored(text, begin, end, chunks, places[number]))
-            ):
-                break
-            slot = slot + 1 & len(slots) - 1
-        if number == _EMPTY:
-            if sizes[0] == len(keys) or sizes[1] + _MOST_CHUNKS > len(chunks):
-                return word
-            number = slots[slot] = sizes[0]
-            keys[number, 0], keys[number, 1], places[number] = head, tail, sizes[1]
-            sizes[0] += 1
-            for at in range(begin, end + 1, 8):
-                chunks[sizes[1]] = _chunk(text, at, end)
-                sizes[1] += 1
-        numbers[word] = number
+    # Waiting for memory is most of the work, so a group's slots and keys are sent for together.
+    for start in range(done, len(begins), _GROUP):
+        size = min(_GROUP, len(begins) - start)
+        for i in range(size):
+            word = np.uint64(start + i)
+            head, tail = _key(text, begins[word], ends[word])
+            group[i, 0], group[i, 1], group[i, 2] = head, tail, _home(slots, head, tail)
+            prefetch(slots, group[i, 2])
+        for i in range(size):
+            prefetch(keys, slots[np.uint64(group[i, 2])])
+        for i in range(size):
+            word, head, tail, slot = np.uint64(start + i), group[i, 0], group[i, 1], group[i, 2]
+            begin, end = np.int64(begins[word]), np.int64(ends[word])
+            while True:
+                number = slots[np.uint64(slot)]
+                row = np.uint64(number)
+                if number == _EMPTY or (
+                    (keys[row, 0] ^ head) | (keys[row, 1] ^ tail) == 0
+                    and (end - begin < 16 or _is_stored(text, begin, end, chunks, places[row]))
+                ):
+                    break
+                slot = slot + 1 & len(slots) - 1
+            if number == _EMPTY:
+                if sizes[0] == len(keys) or sizes[1] + _MOST_CHUNKS > len(chunks):
+                    return start + i
+                number = slots[slot] = sizes[0]
+                keys[number, 0], keys[number, 1], places[number] = head, tail, sizes[1]
+                sizes[0] += 1
+                for at in range(begin, end + 1, 8):
+                    chunks[sizes[1]] = _chunk(text, at, end)
+                    sizes[1] += 1
+            numbers[word] = number
     return len(begins)
 
 
@@ -129,7 +131,7 @@ def _key(text: np.ndarray, begin: int, end: int) -> tuple[int, int]:
 @inner_loop
 def _chunk(text: np.ndarray, at: int, end: int) -> int:
     """Setting bit 5 of the ASCII bytes lowers their case, and turns the padding into spaces."""
-    chunk = eight_bytes(text, at) & _MASKS[min(max(end - at, 0), 8)]
+    chunk = eight_bytes(text, at) & _MASKS[np.uint64(min(max(end - at, 0), 8))]
     return chunk | (~chunk & _HIGH_BITS) >> 2 & 0x2020202020202020
 
 

@@ -9,11 +9,12 @@ import functools
 import unicodedata
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from arcomem.common.jit import flat_kernel, inner_loop
 from arcomem.index.analysis.folding import IGNORED
 from arcomem.markup.texts import Texts
-from arcomem.markup.vectors import WIDTH, first, within
+from arcomem.markup.vectors import WIDTH, within
 
 TOO_LONG = 100  # bytes; such a word is data, and takes no position
 
@@ -34,6 +35,7 @@ _UNSPACED_SCRIPTS = [
     (0x20000, 0x3FFFF),
 ]
 _PERIOD, _APOSTROPHE = b".'"
+_STRETCH = 2 * WIDTH - 2  # bytes; a mask has the next one too, and then its sign
 
 
 def split_words(texts: Texts) -> tuple[np.ndarray, np.ndarray]:
@@ -67,23 +69,37 @@ def _split(
 ) -> int:
     at = count = 0
     while at < length:
-        plain = within(text, at, 97, 122) | within(text, at, 65, 90) | within(text, at, 48, 57)
-        skipped = first(plain | within(text, at, 0x80, 0xFF))
-        begin = at + skipped
-        end = begin + first(~(plain >> skipped))
-        if skipped == WIDTH:
-            at = begin
+        # Nearly always, a word is ASCII and plainly ends. Masks give all those of a stretch.
+        digits = _mask(text, at, 48, 57)
+        plain = digits | _mask(text, at, 97, 122) | _mask(text, at, 65, 90)
+        wide = _mask(text, at, 0x80, 0xFF)
+        joinable = (digits | plain & ~(plain << 1)) << 1 & (plain | wide) >> 1
+        doubtful = wide | _mask(text, at, _APOSTROPHE, _APOSTROPHE)
+        doubtful |= _mask(text, at, _PERIOD, _PERIOD) & joinable
+        clear = trailing_zeros(doubtful | 1 << _STRETCH)
+        firsts, followers = plain & ~(plain << 1), ~plain & plain << 1 & (1 << clear) - 1
+        while followers:
+            begins[np.uint64(count)] = at + trailing_zeros(firsts)
+            ends[np.uint64(count)] = at + trailing_zeros(followers)
+            count, firsts, followers = count + 1, firsts & firsts - 1, followers & followers - 1
+        step = trailing_zeros(firsts | 1 << clear)
+        at += step
+        if step and clear == _STRETCH:
             continue
-        # Nearly always, the word is ASCII and what follows it plainly ends it.
-        follower = text[end]
-        joins = follower >= 0x80 or follower == _APOSTROPHE
-        if end == at + WIDTH or joins or (follower == _PERIOD and text[end + 1] > 32):
-            end = _word_end(text, begin, kinds)
-        at = end if end > begin else begin + _character(text, begin, kinds)[1]
-        if 0 < end - begin < TOO_LONG:
-            begins[count], ends[count] = begin, end
-            count += 1
+        while True:  # word by word, for as long as the text isn't ASCII
+            begin, end = at, _word_end(text, at, kinds)
+            if 0 < end - begin < TOO_LONG:
+                begins[count], ends[count] = begin, end
+                count += 1
+            at = end if end > begin else begin + _character(text, begin, kinds)[1]
+            if text[at] < 0x80 and text[at + 1] < 0x80:
+                break
     return count
+
+
+@inner_loop
+def _mask(text: np.ndarray, at: int, low: int, high: int) -> int:
+    return within(text, at, low, high) | within(text, at + WIDTH, low, high) << WIDTH
 
 
 @inner_loop
