@@ -77,12 +77,15 @@ class Templates:
     def _read(self, path: Path) -> list[Element]:
         root = parse_xml(path)
         for dependency in root.iter("dependency"):
-            if parse_boolean(str(dependency.attrib.pop("optional", "false")).strip()):
-                self._optional.append(dependency)
+            try:
+                if parse_boolean(str(dependency.attrib.pop("optional", "false")).strip()):
+                    self._optional.append(dependency)
+            except UsageError as error:
+                raise _refusal(path, [(dependency, str(error))]) from None
         if not (processes := list(_processes(root))):
             raise UsageError(f"{path} is no template: it holds no process.")
         if faults := list(grammar_faults(root)):
-            raise ConfigurationError(Problem(str(path), e.sourceline, text) for e, text in faults)  # type: ignore[arg-type]
+            raise _refusal(path, faults)
         for element in root.iter():  # the configuration will be saved in another folder
             element.text = text_of(element).replace("${config}", str(path.parent.resolve()))
         return processes
@@ -94,6 +97,10 @@ def field(element: Element, name: str) -> str:
 
 def _processes(root: Element) -> Iterator[Element]:
     return root.iter(*allowed_children("processes"))
+
+
+def _refusal(path: Path, faults: Sequence[tuple[Element, str]]) -> ConfigurationError:
+    return ConfigurationError(Problem(str(path), e.sourceline, text) for e, text in faults)  # type: ignore[arg-type]
 
 
 def _remove(element: Element) -> None:

@@ -3,7 +3,7 @@
   <stages>
     <stage id="count">
       <steps>
-        <step class="galago.tupleflow.FileSource">
+        <step class="galago.parse.DocumentSource">
           <directory>${input}</directory>
         </step>
         <step class="galago.parse.UniversalParser"/>

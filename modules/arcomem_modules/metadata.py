@@ -1,5 +1,8 @@
+"""The catalogue, in RDF."""
+
 from arcomem import Resource, StandardProcess
 from arcomem.triples.vocabulary import ARCOMEM, DCTERMS, PROV, RDF, SCHEMA, capture_iri, page_iri
+from arcomem_modules.urls import page_of
 
 
 class CaptureMetadata(StandardProcess):
@@ -8,7 +11,7 @@ class CaptureMetadata(StandardProcess):
     def mapper(self, resource: Resource) -> None:
         facts = {
             RDF.type: ARCOMEM.Capture,
-            PROV.specializationOf: page_iri(resource.url),
+            PROV.specializationOf: page_iri(page_of(resource.url)),
             SCHEMA.url: resource.url,
             DCTERMS.date: resource.date,
             DCTERMS.format: resource.detected_mimetype,

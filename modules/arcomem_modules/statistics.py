@@ -1,13 +1,16 @@
 """What a crawl holds, in figures."""
 
+from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, groupby
 from pathlib import Path
+from typing import Any
 
 from arcomem import Resource, StandardProcess
 from arcomem.common.spreadsheet import write_csv
 from arcomem.process import Pair
 from arcomem_modules.urls import domain_of
+
+_FACETS = ["domain", "type", "status", "month"]
 
 
 class CrawlStatistics(StandardProcess):
@@ -20,16 +23,8 @@ class CrawlStatistics(StandardProcess):
     reducers = 1
 
     def mapper(self, resource: Resource) -> Iterator[Pair]:
-        facets = {
-            "domain": domain_of(resource.url),
-            "type": resource.detected_mimetype,
-            "status": resource.status,
-            "month": f"{resource.date:%Y-%m}",
-        }
-        totals = 1, resource.size
-        yield [[*facets], *facets.values()], totals
-        for name, value in facets.items():
-            yield [[name], value], totals
+        domain, month = domain_of(resource.url), f"{resource.date:%Y-%m}"
+        yield (domain, resource.detected_mimetype, resource.status, month), (1, resource.size)
 
     def reducer(self, key: list[object], values: Iterator[list[int]]) -> Iterator[Pair]:
         captures = size = 0
@@ -41,8 +36,17 @@ class CrawlStatistics(StandardProcess):
     combiner = reducer
 
     def write(self, pairs: Iterator[Pair], part: Path) -> None:
-        for facets, table in groupby(pairs, lambda pair: pair[0][0]):
-            path = part.with_name(f"{facets[0] if len(facets) == 1 else 'all'}.csv")
-            rows = ([*key[1:], *totals] for key, totals in table)
-            with path.open("w", encoding="utf-8", newline="") as file:
-                write_csv(file, chain([[*facets, "captures", "bytes"]], rows))
+        rows = [[*key, *totals] for key, totals in pairs]
+        _write(part.with_name("all.csv"), _FACETS, rows)
+        for column, facet in enumerate(_FACETS):
+            captures, sizes = Counter[Any](), Counter[Any]()
+            for row in rows:
+                captures[row[column]] += row[-2]
+                sizes[row[column]] += row[-1]
+            totals = [[value, captures[value], sizes[value]] for value in sorted(captures)]
+            _write(part.with_name(f"{facet}.csv"), [facet], totals)
+
+
+def _write(path: Path, facets: list[str], rows: list[list[object]]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        write_csv(file, [[*facets, "captures", "bytes"], *rows])

@@ -1,7 +1,7 @@
 """Finds the names in a user's own list."""
 
 import csv
-import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,6 +10,9 @@ from arcomem.common.text import open_text
 from arcomem.triples.vocabulary import mint
 from arcomem_modules.entities.mentions import Entity, Mention
 from arcomem_modules.entities.phrases import Phrases
+
+_CLASSES = ["Person", "Organization", "Place", "Event", "Product", "CreativeWork", "Thing"]
+_TYPES = {name.lower(): name for name in _CLASSES} | {"organisation": "Organization", "": "Thing"}
 
 
 class Names:
@@ -29,22 +32,48 @@ def named(type: str, name: str) -> Entity:
 
 
 def read_names(path: Path) -> dict[str, str]:
-    """Each name's type. A line is a name, or a name, a tab and a class of schema.org."""
+    """Each name's type, from a list of names or a table of names and types."""
     if not path.is_file():
         raise ArcomemError(f"{path} is not a file of names.")
-    types = {}
-    for number, line in enumerate(open_text(path), 1):
-        try:
-            cells = next(csv.reader([line], delimiter="\t", strict=True))
-        except csv.Error:  # quotes that belong to the name, rather than a spreadsheet's
-            cells = line.split("\t")
-        name, type, *rest = [" ".join(cell.split()) for cell in [*cells, "", ""]]
-        if any(rest) or not re.fullmatch(r"[A-Za-z]*" if name else "", type):
+    types: dict[str, str] = {}
+    for number, (name, written, *rest) in _rows(path):
+        if any(rest) or (written and not name):
             raise ArcomemError(
-                f"{path}:{number}: expected a name, and perhaps a tab and a type such as Person."
+                f"{path}:{number}: expected a name and then at most a type. "
+                "In any other table, head those columns 'name' and 'type'."
             )
-        if name:
-            types[name] = type[:1].upper() + type[1:] or "Thing"
+        if (type := _TYPES.get(written.lower())) is None:
+            raise ArcomemError(f"{path}:{number}: '{written}' is none of {', '.join(_CLASSES)}.")
+        if name and types.setdefault(name, type) != type:
+            raise ArcomemError(f"{path}:{number}: '{name}' has the type {types[name]} already.")
     if not types:
         raise ArcomemError(f"{path} holds no names.")
     return types
+
+
+def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """Numbered rows. If there are headings, the rows below them, with just those two columns."""
+    lines = unicodedata.normalize("NFC", open_text(path).read()).split("\n")
+    delimiter = next((d for d in "\t,;|" if _divides(d, lines)), "\t")
+    rows = [[*_cells(line, delimiter), "", ""] for line in lines]
+    for number, row in enumerate(rows, 1):
+        headings = [cell.lower() for cell in row]
+        if "name" in headings and (number == 1 or "type" in headings):
+            columns = headings.index("name"), headings.index("type") if "type" in headings else -1
+            below = ([(row + [""] * column)[column] for column in columns] for row in rows[number:])
+            return enumerate(below, number + 1)
+    return enumerate(rows, 1)
+
+
+def _divides(delimiter: str, lines: list[str]) -> bool:
+    """Names hold commas too: one divides cells only in a file where it sets off a type."""
+    rows = (_cells(line.lower(), delimiter) for line in lines if delimiter in line)
+    return any(cell in _TYPES or cell == "name" for row in rows for cell in row if cell)
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    try:
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:  # quotes that belong to the name, rather than a spreadsheet's
+        cells = line.split(delimiter)
+    return [" ".join(cell.split()) for cell in cells]

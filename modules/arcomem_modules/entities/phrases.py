@@ -10,17 +10,17 @@ _JOINED = re.compile(r"[^\W\u0e00-\u0eff\u3040-\u9fff]{2}")  # these scripts hav
 
 
 class Phrases:
-    """Matches whole words, in their exact case, however they are spaced."""
+    """Matches whole words, in their exact case, however they are spaced, with either apostrophe."""
 
     def __init__(self, phrases: Iterable[str]) -> None:
         from ahocorasick_rs import AhoCorasick
 
         self._phrases = list(phrases)
-        self._automaton = AhoCorasick([" ".join(phrase.split()) for phrase in self._phrases])
+        self._automaton = AhoCorasick(map(_plain, self._phrases))
 
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
         """Each occurrence's begin, end and phrase. Of two that overlap, both are given."""
-        flat = " ".join(f".{text}".split())[1:]  # the dot keeps a leading space
+        flat = _plain(f".{text}")[1:]  # the dot keeps a leading space
         matches = [
             match
             for match in self._automaton.find_matches_as_indexes(flat, overlapping=True)
@@ -32,3 +32,7 @@ class Phrases:
         for number, *edges in matches:
             begin, end = (edge + dropped[bisect_right(flat_gaps, edge)] for edge in edges)
             yield begin, end, self._phrases[number]
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.split()).replace("’", "'")

@@ -36,7 +36,9 @@ class Gazetteer:
         capitals = {(country["iso"], country["capital"]) for country in countries}
         for city in sorted(geonames.get_cities().values(), key=itemgetter("population")):
             is_capital = (city["countrycode"], city["name"]) in capitals
-            self._add(city["geonameid"], city["name"], city["population"] * (10 if is_capital else 1))
+            self._add(
+                city["geonameid"], city["name"], city["population"] * (10 if is_capital else 1)
+            )
         for state in geonames.get_us_states().values():
             self._add(state["geonameid"], state["name"], math.inf)
         for country in countries:

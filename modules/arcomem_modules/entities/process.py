@@ -22,7 +22,7 @@ class SampleGateProcess(StandardProcess):
     """
 
     options = {
-        "names": Option(Path, None, "A file with a name a line, and optionally a tab and a type."),
+        "names": Option(Path, None, "A list of names, or a table of names and their types."),
         "model": Option(str, "", "A Hugging Face model or its folder, as dslim/bert-base-NER."),
         "model.characters": Option(int, 20_000, "How much of each text the model reads."),
     }

@@ -1,6 +1,7 @@
 """Takes the links out of a crawl, for the other link modules to read."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import orjson
 
@@ -36,10 +37,8 @@ class ExtractLinks(StandardProcess):
 
 def parse_links(line: str) -> tuple[str, list[list[str]]]:
     """The source and the links on one line of ExtractLinks's output."""
-    try:
-        source, links = map(orjson.loads, line.split("\t"))
-        if isinstance(source, str) and isinstance(links, list):
-            return source, links
-    except ValueError:
-        pass
+    with suppress(ValueError):
+        match [*map(orjson.loads, line.split("\t"))]:
+            case [str(source), [] | [[str(), str()], *_] as links]:
+                return source, links
     raise ArcomemError(f"This module reads what ExtractLinks writes, not {line[:80]!r}.")
