@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
+from subprocess import TimeoutExpired
 
 from arcomem.common.errors import ArcomemError
 from arcomem.engines.base import Job
@@ -13,6 +14,7 @@ from arcomem.engines.cluster.launcher import Launcher
 
 # Debian's libdrmaa needs jemalloc, which can be loaded late only if room is kept for it.
 _ROOM_FOR_JEMALLOC = {"GLIBC_TUNABLES": "glibc.rtld.optional_static_tls=8192"}
+_CHECK_SECONDS = 15
 
 
 class DrmaaEngine(ClusterEngine):
@@ -23,7 +25,12 @@ class DrmaaEngine(ClusterEngine):
         if not find_spec("drmaa"):
             raise ArcomemError('The drmaa engine needs its extra: pip install ".[drmaa]"')
         with _launcher_of("", []) as launcher:
-            if launcher.process.wait():
+            try:
+                failed = launcher.process.wait(_CHECK_SECONDS)
+            except TimeoutExpired:
+                launcher.process.kill()
+                raise ArcomemError(f"Grid Engine does not answer in {_CHECK_SECONDS} s.") from None
+            if failed:
                 cause = launcher.last_words().splitlines()[-1]
                 raise ArcomemError(f"Grid Engine does not answer: {cause}")
 

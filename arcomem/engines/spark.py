@@ -3,6 +3,7 @@
 import os
 import re
 import socket
+import sys
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -45,6 +46,7 @@ class SparkEngine(MrjobEngine):
             settings[key if key.startswith("spark.") else f"spark.hadoop.{key}"] = value
         return [
             *("--runner", "spark", "--spark-master", self._master),
+            *("--python-bin", sys.executable),  # the driver's, which runs here
             *("--spark-tmp-dir", batch.folder, "--skip-internal-protocol"),
             *(f"--jobconf={key}={value}" for key, value in settings.items()),
             f"--jobconf=mapreduce.job.reduces={reducers}",

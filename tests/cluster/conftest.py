@@ -1,6 +1,7 @@
 """A user's project whose crawl is in HBase, and which nodes can't see."""
 
 import json
+import os
 import random
 import signal
 import subprocess
@@ -33,14 +34,17 @@ class ClusterProject(Project):
         name = f"test_{uuid.uuid4().hex}"
         self.crawl, self.table, self.hdfs = f"{name}_crawl", f"{name}_rows", f"hdfs:///tmp/{name}"
         self.folder.mkdir()
+        (self.folder / ".venv").symlink_to(sys.prefix)  # nor do nodes have the user's Python
 
     def start(self, *arguments):
         mounted = 'mount --bind "$1" "$2" && cd "$2" && shift 2 && exec "$@"'
         private = ["unshare", "--mount", "sh", "-c", mounted, "sh", self.folder, self.seen]
-        program = [sys.executable, "-P", "-m", "arcomem", *arguments]
+        program = [self.seen / ".venv/bin/python", "-P", "-m", "arcomem", *arguments]
         heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        return subprocess.Popen(private + program, preexec_fn=heed_ctrl_c, **pipes)
+        # Kernels in their usual place travel with the code, and nodes need not compile them.
+        env = {key: value for key, value in os.environ.items() if not key.startswith("NUMBA_")}
+        return subprocess.Popen(private + program, env=env, preexec_fn=heed_ctrl_c, **pipes)
 
     def command(self, *arguments, status=0):
         """What the command prints. What it says on stderr is kept as `self.said`."""

@@ -73,7 +73,7 @@ class MrjobEngine(ClusterEngine):
         arguments = [
             "MapReduceShares" if reduces else "MapShares",
             *("--no-bootstrap-mrjob", "--py-files", url_of(batch.place(library.name))),
-            *("--python-bin", sys.executable, "--task-python-bin", _node_python()),
+            *("--python-bin", _node_python(), "--task-python-bin", _node_python()),
             *("--local-tmp-dir", str(scratch), "--cleanup", "NONE", "--no-check-input-paths"),
             *("--output-dir", url_of(batch.place("output")), url_of(batch.place("orders"))),
             *self._options(job, batch, len(maps), len(reduces)),

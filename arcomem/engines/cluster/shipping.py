@@ -50,7 +50,7 @@ def _ship_installed(folder: Path, store: Location) -> Location:
     members = sorted(p for p in folder.iterdir() if p.name.split("-")[0] not in _NOT_FOR_TASKS)
     stamps = [_stamp(path, folder) for path in members if path.suffix]
     names = [path.name for path in members if path.name != "__pycache__"]
-    return _ship(members, fingerprint(str(folder), names, stamps), store)
+    return _ship(members, fingerprint(str(folder.resolve()), names, stamps), store)
 
 
 def _ship(members: Sequence[Path], name: str, store: Location) -> Location:
