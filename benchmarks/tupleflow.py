@@ -16,16 +16,22 @@ import pyarrow.compute as pc
 from benchmarks.harness import ARCOMEM, PEERS, Measure, Row, measure, race
 
 JOBS = Path(__file__).parent.parent / "examples" / "wordcount"
-WORDS, FILES = 2_000_000, 16
+WORDS, FILES = 1_000_000, 16
 SORT_MEMORY = 200 * 2**20  # with half of it, DuckDB on two threads runs out of memory
 
 
 def run(data: Path, scratch: Path) -> Iterator[Row]:
-    # Plain lower-case words, on which the stock tokenizer and str.split agree.
-    text = re.sub(r"<[^>]*>", " ", (data / "gcide.trectext").read_text("utf-8", "replace"))
-    words = re.findall(r"\b[a-z]{1,30}\b", text.lower())[:WORDS]
-    yield from _word_counts(words, scratch)
-    yield from _sort(words, scratch)
+    if collection := min(data.glob("*.trectext"), default=None):
+        words = _first_words(collection)
+        yield from _word_counts(words, scratch)
+        yield from _sort(words, scratch)
+
+
+def _first_words(collection: Path) -> list[str]:
+    """Plain lower-case words, on which the stock tokenizer and str.split agree."""
+    with collection.open(encoding="utf-8", errors="replace") as file:
+        text = re.sub(r"<[^>]*>", " ", file.read(15 * WORDS))
+    return re.findall(r"\b[a-z]{1,30}\b", text.lower())[:WORDS]
 
 
 def _word_counts(words: list[str], scratch: Path) -> Iterator[Row]:
@@ -56,7 +62,7 @@ def _word_counts(words: list[str], scratch: Path) -> Iterator[Row]:
     times = race(jobs | {"mrjob": mrjob})
     for steps, job, target in ("stock", "stock.xml", 5), ("per-tuple Python", "wordcount.xml", 2):
         ours, peer = times[job], times["mrjob"]
-        work = f"Word count, {steps} steps"
+        work = f"Count of {len(words):,} words, {steps} steps"
         yield Row(work, ours.wall, "mrjob -r local", peer.wall, target=target, peak=ours.peak)
 
 
@@ -68,7 +74,8 @@ def _sort(words: list[str], scratch: Path) -> Iterator[Row]:
         {
             name: partial(measure, [*script, name, path, SORT_MEMORY, scratch / name])
             for name in ("arcomem", "duckdb")
-        }
+        },
+        rounds=1,  # each takes long enough to be steady
     )
     path.unlink()
     ours, peer = times["arcomem"], times["duckdb"]
