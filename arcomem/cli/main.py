@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import io
 import os
 import signal
 import sys
@@ -59,6 +60,8 @@ def _run(command: str, program: str, arguments: list[str]) -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clear up as for Ctrl-C
     # Threads for linear algebra take longer to start than any command would gain from them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # crawls hold characters that terminals lack
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         module = import_module(f"arcomem.cli.{command.replace('-', '_')}")
         parser = argparse.ArgumentParser(prog=program, description=COMMANDS[command])

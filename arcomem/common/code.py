@@ -34,6 +34,13 @@ def use_folders(folders: Iterable[str | Path]) -> None:
     _folders[:] = wanted
 
 
+def note_imports() -> None:
+    """Remembers the source of users' modules, however they were imported, to notice edits by."""
+    for name in set(_user_modules()).difference(_imported):
+        path = Path(inspect.getfile(sys.modules[name]))
+        _imported[name] = path, _source(path)
+
+
 def own_import_path() -> list[str]:
     """This process's import path as it would be without users' folders."""
     path = list(sys.path)
@@ -98,9 +105,7 @@ def _import(module_name: str) -> None:
         raise UsageError(_import_failure(module_name, error)) from error
     finally:
         sys.dont_write_bytecode = writes_bytecode
-    for name in _user_modules():
-        path = Path(inspect.getfile(sys.modules[name]))
-        _imported.setdefault(name, (path, _source(path)))
+    note_imports()
 
 
 def _import_failure(module_name: str, error: BaseException) -> str:

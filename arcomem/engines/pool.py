@@ -21,6 +21,8 @@ from arcomem.engines.base import Job, Order, Outcome, Task
 
 # The pool already fills the cores; more threads in each worker would only contend for them.
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+# Or glibc would ask the kernel for fresh pages for every large buffer, such as a page's body.
+_REUSE_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
 _MAX_DEATHS = 3  # of one task, with no record to blame
 
 
@@ -39,12 +41,13 @@ class _Worker:
             shared.truncate(watch.SIZE)
             self._cells = watch.cells_in(shared.fileno())
             descriptors = [theirs.fileno(), shared.fileno()]
+            import_path = os.pathsep.join(own_import_path())
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "arcomem.engines.worker", *map(str, descriptors)],
                 stdin=subprocess.PIPE,
                 stdout=2,  # a module's print must not land among the results
                 pass_fds=descriptors,
-                env=_ONE_THREAD | os.environ | {"PYTHONPATH": os.pathsep.join(own_import_path())},
+                env=_ONE_THREAD | _REUSE_MEMORY | os.environ | {"PYTHONPATH": import_path},
                 process_group=0,  # so that its children can be ended with it
             )
         self.connection = Connection(ours.detach())

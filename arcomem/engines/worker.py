@@ -8,7 +8,7 @@ import threading
 from importlib import import_module
 from multiprocessing.connection import Connection
 
-from arcomem.common.code import use_folders
+from arcomem.common.code import note_imports, use_folders
 from arcomem.engines import watch
 from arcomem.engines.base import describe_failure
 
@@ -28,6 +28,7 @@ def serve(connection: Connection) -> None:
             reply = pickle.dumps((pickle.loads(task)(), None))
         except BaseException as error:
             reply = pickle.dumps((None, describe_failure(error)))
+        note_imports()
         connection.send_bytes(reply)
 
 

@@ -37,8 +37,9 @@ def readings(project):
 
     def search():
         index = arcomem.open_index(project.workspace / "index")
-        hits = index.search('"sea wall" title:storm archive', k=100)
-        return [(hit.docno, hit.score, hit.url, hit.title, str(hit.snippet)) for hit in hits]
+        query = '"sea wall" title:storm archive'
+        snippet = index.highlighter(query).snippet
+        return [(hit.as_dict(), str(snippet(hit))) for hit in index.search(query, k=100)]
 
     return {
         "search": search,

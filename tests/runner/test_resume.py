@@ -120,3 +120,17 @@ def test_a_changed_file_option_is_noticed(project):
         (project.folder / "names").write_text(text)
         project.run(resume=True)
         assert project.pairs() == [("text", text)]
+
+
+def test_warm_workers_notice_an_edit_to_a_file_that_the_mapper_imports(project, crawl):
+    project.code("""
+        class Late(StandardProcess):
+            def mapper(self, resource):
+                import helper
+                yield helper.WORD, 1
+    """)
+    project.configure(process("p", "mine.Late", output="out"))
+    for word in ("first", "and second"):
+        project.code(f"WORD = {word!r}", "helper")
+        project.run(inputs=crawl, resume=True)
+        assert dict(project.pairs()) == {word: 1}
