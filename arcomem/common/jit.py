@@ -9,7 +9,7 @@ from types import FunctionType
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, NullCache
 from numba.core.runtime import rtsys
 from numba.core.types import unliteral
 
@@ -22,8 +22,10 @@ def kernel(function: Callable[..., Any], **options: bool) -> Any:
     Each new combination of argument types is another compilation, so keep to one.
     """
     compiled = numba.njit(function, **_OPTIONS, **options)
-    with contextlib.suppress(RuntimeError):  # No folder is writable: compile in every process.
+    try:
         compiled._cache = _KernelCache(function)
+    except RuntimeError:  # Neither the installation nor the user's cache folder is writable.
+        compiled._cache = _NoCache()
     return compiled
 
 
@@ -65,12 +67,17 @@ class _KernelCache(FunctionCache):
         rtsys.initialize(target_context)
         compiled = self._load_overload(sig, target_context)
         if compiled is None:
-            _announce_compilation()
+            _announce_compilation("once")
         return compiled
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with contextlib.suppress(OSError):  # A full disk costs the next run time, not this one.
             self._save_overload(sig, data)
+
+
+class _NoCache(NullCache):
+    def load_overload(self, sig: Any, target_context: Any) -> None:
+        _announce_compilation("each time, until NUMBA_CACHE_DIR names a writable folder")
 
 
 def _source_files(function: Any) -> set[Path]:
@@ -85,5 +92,5 @@ def _source_files(function: Any) -> set[Path]:
 
 
 @functools.cache
-def _announce_compilation() -> None:
-    print("Compiling for this machine. This takes a few seconds, once.", file=sys.stderr)
+def _announce_compilation(how_often: str) -> None:
+    print(f"Compiling for this machine. This takes a few seconds, {how_often}.", file=sys.stderr)

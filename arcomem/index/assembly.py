@@ -10,7 +10,7 @@ from arcomem import storage
 from arcomem.common.errors import ArcomemError, DamagedError
 from arcomem.index.analysis import Analyzer
 from arcomem.index.layout import DOCUMENTS, INDEX, PARTS, PIECE, SEGMENTS, check_name
-from arcomem.index.postings import write_binned
+from arcomem.index.postings.binned import write_binned
 from arcomem.index.segments import common_analyzer
 from arcomem.index.store.column import Column
 from arcomem.index.store.documents import COLUMNS, column_writers
@@ -23,7 +23,7 @@ def assemble(
     folder: Path,
     stores: Locations,
     segments: Locations,
-    parts: Mapping[str, storage.Location],
+    parts: Mapping[str, Locations],
     ranking: str | None,
 ) -> int:
     """Fills an empty folder, and returns the number of documents."""
@@ -47,8 +47,8 @@ def assemble(
         segments=counts,
         has_text=has_text,
         parts={
-            name: _place_part(part, folder / PARTS / check_name(name))
-            for name, part in parts.items()
+            name: _join_part(files, folder / PARTS / check_name(name))
+            for name, files in parts.items()
         },
     )
     return documents
@@ -71,10 +71,12 @@ def _place_segment(segment: storage.Location, folder: Path) -> dict[str, Any]:
     return description
 
 
-def _place_part(part: storage.Location, path: Path) -> str:
+def _join_part(files: Locations, path: Path) -> str:
     path.parent.mkdir(exist_ok=True)
-    with storage.open_read(part) as source, path.open("wb") as target:
-        shutil.copyfileobj(source, target)
+    with path.open("wb") as target:
+        for file in files:
+            with storage.open_read(file) as source:
+                shutil.copyfileobj(source, target)
     return checksum(path)
 
 

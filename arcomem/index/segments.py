@@ -14,7 +14,7 @@ from arcomem.index.analysis.tokenizer import Tokenizer
 from arcomem.index.annotations import Annotation
 from arcomem.index.document import UNANALYSED
 from arcomem.index.parsers.pages import Page, batches_of, plain_markup
-from arcomem.index.postings import write_postings, write_prior
+from arcomem.index.postings.writer import write_postings, write_prior
 from arcomem.index.token_files import Description
 from arcomem.index.tokens import STOPPED, Backlog, Tokens
 

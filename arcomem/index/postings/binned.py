@@ -15,7 +15,7 @@ import numpy as np
 from arcomem.common.code import load_class
 from arcomem.common.errors import ArcomemError, UsageError
 from arcomem.index.postings.arrays import write_arrays
-from arcomem.index.postings.collection import Collection, ListFiles
+from arcomem.index.postings.collection import Collection
 from arcomem.index.postings.inversion import Lists
 from arcomem.index.postings.segment import Segment
 from arcomem.index.postings.weighting import dirichlet_penalties, weigh
@@ -120,19 +120,3 @@ def _gains(collection: Collection, function: _BuiltIn | _Custom) -> Iterator[tup
         totals = collection.tokens, collection.documents
         postings = Postings(counts, segment.lengths[documents], cf.astype(float), df, *totals)
         yield lexicon, starts, documents, function.gains(starts, postings)
-
-
-class Bins(NamedTuple):
-    """A binned index, opened: a score is `step` times the bin, plus the document's penalty."""
-
-    lists: ListFiles
-    step: float
-    penalties: np.ndarray
-
-
-def open_bins(collection: Collection) -> Bins:
-    """Opens the binned lists of segments that were all binned together."""
-    files = [segment.binned for segment in collection.segments if segment.binned]
-    binnings = [segment.binning.read() for segment in collection.segments if segment.binning]
-    penalties = np.concatenate([binning["penalties"] for binning in binnings])
-    return Bins(ListFiles(files, collection.bases), float(binnings[0]["step"][0]), penalties)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -60,6 +60,14 @@ class ListFiles:
         return positions[: self.run(_read_positions, text, documents, positions)]
 
 
+class Bins(NamedTuple):
+    """A binned index, opened: a score is `step` times the bin, plus the document's penalty."""
+
+    lists: ListFiles
+    step: float
+    penalties: np.ndarray
+
+
 class Collection:
     """Segments, with documents numbered across them and statistics over them all."""
 
@@ -90,6 +98,13 @@ class Collection:
                     priors[name] = np.full(self.documents, MISSING_PRIOR)
                 np.copyto(priors[name][base : base + len(values)], values, where=~np.isnan(values))
         return priors
+
+    def open_bins(self) -> Bins:
+        """Opens the binned lists of segments that were all binned together."""
+        files = [segment.binned for segment in self.segments if segment.binned]
+        binnings = [segment.binning.read() for segment in self.segments if segment.binning]
+        penalties = np.concatenate([binning["penalties"] for binning in binnings])
+        return Bins(ListFiles(files, self.bases), float(binnings[0]["step"][0]), penalties)
 
 
 @kernel

@@ -8,7 +8,7 @@ import numpy as np
 
 from arcomem.common.errors import UsageError, suggest
 from arcomem.index.postings import Collection
-from arcomem.index.postings.binned import Bins, open_bins
+from arcomem.index.postings.collection import Bins
 from arcomem.retrieval.evaluation import beliefs, lists
 from arcomem.retrieval.evaluation.beliefs import Belief
 from arcomem.retrieval.evaluation.custom import (
@@ -59,7 +59,7 @@ class Interpreter:
     def bins(self) -> Bins:
         if not self.binned:
             raise UsageError("binned scores need a single index that was built with --binned.")
-        return open_bins(self.collection)
+        return self.collection.open_bins()
 
     def extents(self, node: Node, needed: np.ndarray | None = None) -> Extents:
         """A node's extents. Those outside the `needed` documents may be left out."""
