@@ -1,5 +1,6 @@
 """The one thing that an engine does: run a job's tasks."""
 
+import errno
 import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Mapping, Sequence
@@ -92,8 +93,17 @@ class Engine(ABC):
         self.close()
 
 
+def is_foreseen(error: BaseException) -> bool:
+    """Whether it is the product's own error or the disk's, rather than a fault in code."""
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG, errno.EIO)
+    return isinstance(error, ArcomemError)
+
+
 def describe_failure(error: BaseException) -> str:
     """A message for a failure that was foreseen, and a traceback for a fault in code."""
-    if isinstance(error, ArcomemError):
-        return str(error)
-    return "".join(traceback.format_exception(error)).rstrip()
+    if not is_foreseen(error):
+        return "".join(traceback.format_exception(error)).rstrip()
+    if isinstance(error, OSError):
+        return f"{error.filename or 'Writing failed'}: {error.strerror}"
+    return str(error)

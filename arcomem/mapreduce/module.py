@@ -1,6 +1,5 @@
 """A configured module as it travels to a task, and as it runs there."""
 
-import errno
 import traceback
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
@@ -12,6 +11,7 @@ from arcomem import storage
 from arcomem.archive import UnreadableBody
 from arcomem.common.errors import ArcomemError
 from arcomem.engines import JvmArgs, watch
+from arcomem.engines.base import describe_failure, is_foreseen
 from arcomem.mapreduce.report import KEPT_FAILURES, OUTPUT, TRIPLES, Report
 from arcomem.mapreduce.sinks import NoOutput, OwnFormat, PartFile, Sink, TableRows
 from arcomem.mapreduce.sources import Filter
@@ -91,7 +91,7 @@ class Session:
             self._triples.rollback()
             self.process.increment_counter(UNREADABLE)
         except (Exception, SystemExit) as error:
-            if _is_nothing_to_do_with_the_record(error):
+            if is_foreseen(error):  # a full disk or a lost store is no fault of the record's
                 raise
             self._triples.rollback()
             self.fail(source.locate(record), describe(error))
@@ -159,20 +159,13 @@ def too_many_failures(allowed: int, failure: str) -> str:
 
 def describe(error: BaseException) -> str:
     """A foreseen failure's message; otherwise a traceback that begins in the module's own code."""
-    if isinstance(error, ArcomemError | watch.FatalRecord):
+    if isinstance(error, watch.FatalRecord):
         return str(error)
-    if isinstance(error, OSError) and _is_nothing_to_do_with_the_record(error):
-        return f"{error.filename or 'Writing failed'}: {error.strerror}"
+    if is_foreseen(error):
+        return describe_failure(error)
     frames = error.__traceback__
     while (
         frames and frames.tb_next and frames.tb_frame.f_code.co_filename.startswith(f"{_PRODUCT}/")
     ):
         frames = frames.tb_next
     return "".join(traceback.format_exception(type(error), error, frames)).rstrip()
-
-
-def _is_nothing_to_do_with_the_record(error: BaseException) -> bool:
-    """A full disk or a missing archive or store must not pass as a few failed records."""
-    if isinstance(error, OSError):
-        return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG, errno.EIO)
-    return isinstance(error, ArcomemError)

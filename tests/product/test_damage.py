@@ -68,6 +68,8 @@ def test_damage_is_always_found_and_never_gives_a_wrong_answer(project, crawl, d
     for path in sorted(project.workspace.rglob("*")):
         if not path.is_file() or not (sound := path.read_bytes()):
             continue
+        if path.parent.name == "stderr" or (path.name.isdigit() and path.parts[-3] == "jobs"):
+            continue  # logs and notes, which are for people alone
         path.write_bytes(damage(sound, rng))
         if all(finding.is_sound for finding in check(project.workspace)):
             missed.append(str(path.relative_to(project.workspace)))

@@ -52,7 +52,12 @@ def start(project, *arguments):
     command = [sys.executable, "-m", "arcomem", "run", "-c", "conf.xml", *arguments]
     environment = os.environ | {"ARCOMEM_WORKSPACE": str(project.workspace)}
     return subprocess.Popen(
-        command, cwd=project.folder, env=environment, stderr=subprocess.PIPE, text=True
+        command,
+        cwd=project.folder,
+        env=environment,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # `&` has it ignored
     )
 
 
