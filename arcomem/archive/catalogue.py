@@ -35,17 +35,17 @@ class Part(NamedTuple):
 
     name: str
     records: int
-    bytes: int
+    size: int  # of the bodies
     revisits: int
     unresolved: int
     tallies: dict[str, dict[str, int]]
     copies: str | None = None  # the file with its records that can't be reached in the archive
 
     def keys(self, folder: Location) -> list[int]:
-        return json.loads(self._lines(folder)[0])
+        return json.loads(_lines(self._stored(folder))[0])
 
     def entries(self, folder: Location) -> list[Entry]:
-        return list(map(Entry.from_json, json.loads(self._lines(folder)[1])))
+        return entries_in(self._stored(folder))
 
     def resources(
         self, folder: Location, wanted: Callable[[Capture], bool] | None = None
@@ -53,7 +53,7 @@ class Part(NamedTuple):
         """No body is read until it is asked for."""
         return filter(wanted, map(Bodies(folder).resource, self.entries(folder)))
 
-    def _lines(self, folder: Location) -> list[str]:
+    def _stored(self, folder: Location) -> bytes:
         location = storage.join(folder, self.name)
         try:
             stored = storage.read_bytes(location)
@@ -61,7 +61,15 @@ class Part(NamedTuple):
             raise damaged_catalogue(location) from None
         if not self.name.startswith(xxhash.xxh3_64_hexdigest(stored)):
             raise damaged_catalogue(location)
-        return isal_zlib.decompress(stored, _GZIP).decode().split("\n")
+        return stored
+
+
+def entries_in(stored: bytes) -> list[Entry]:
+    return list(map(Entry.from_json, json.loads(_lines(stored)[1])))
+
+
+def _lines(stored: bytes) -> list[bytes]:
+    return isal_zlib.decompress(stored, _GZIP).split(b"\n")
 
 
 def write_part(folder: Location, entries: list[Entry], copies: str | None) -> Part:

@@ -11,13 +11,14 @@ from itertools import chain
 
 from isal import igzip_lib
 
-from arcomem.archive.compression import GZIP_MAGIC, STEP, ZSTD_MAGIC, Inflater, Zstd
+from arcomem.archive.compression import GZIP_MAGIC, STEP, ZSTD_MAGIC, Gzip, Inflater, Zstd
 from arcomem.archive.limits import MIB, NESTING_LIMIT, UnreadableBody
 
 Pieces = Iterator[bytes]
 
 _CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([\da-fA-F]{1,15})[ \t]{0,32}(?:;[^\r\n]{0,256})?\r?\n")
 _OPENING = 64 * 2**10
+_FRAME_COST = 1024  # in bytes of input
 _TEXT = re.compile(rb"[^\0-\x08\x0e-\x1a\x1c-\x1f]*")
 
 
@@ -32,7 +33,7 @@ def decode(pieces: Iterable[bytes], headers: Mapping[str, str]) -> Pieces:
     if len(codings) > NESTING_LIMIT:
         raise UnreadableBody(f"the body has more than {NESTING_LIMIT} codings")
     stream = iter(pieces)
-    for name in reversed(codings):
+    for name in sorted(reversed(codings), key=lambda name: name != "chunked"):
         stream = _apply(_DECODERS[name], stream)
     return stream
 
@@ -78,9 +79,13 @@ def _dechunk(pieces: Pieces) -> Pieces:
             return
 
 
-def _inflate(pieces: Pieces, new: Callable[[], Inflater], magic: bytes, error: type) -> Pieces:
+def _inflate(
+    pieces: Pieces, new: Callable[[], Inflater], magic: bytes, error: type[Exception]
+) -> Pieces:
     """Goes on to a next frame while one begins with `magic`; anything else there is padding."""
     inflater, data = new(), b""
+    # Under another coding, input that gives no output could be endless, and meet no other limit.
+    credit = MIB
     while True:
         if inflater.eof:
             data = inflater.unused_data
@@ -88,13 +93,17 @@ def _inflate(pieces: Pieces, new: Callable[[], Inflater], magic: bytes, error: t
                 data += piece
             if not magic or not data.startswith(magic):
                 return
-            inflater = new()
-        elif inflater.needs_input and not (data := next(filter(None, pieces), b"")):
-            return
+            inflater, credit = new(), credit - _FRAME_COST
+        elif inflater.needs_input:
+            if not (data := next(filter(None, pieces), b"")):
+                return
+            credit -= len(data)
         try:
             inflated, data = inflater.decompress(data, STEP), b""
-        except error as fault:  # type: ignore[misc]
+        except error as fault:
             raise UnreadableBody(f"the compressed body is corrupt ({fault})") from None
+        if (credit := credit + 2 * len(inflated)) < 0:
+            raise UnreadableBody("the compressed body is mostly padding")
         yield inflated
 
 
@@ -116,11 +125,11 @@ def _deflate(opening: bytes, pieces: Pieces) -> Pieces | None:
         try:
             trial = new()
             inflated = trial.decompress(opening[:_OPENING], MIB)
-        except igzip_lib.IsalError:
+        except Gzip.error:
             return None
         if not _plausible(opening, inflated, trial.eof and len(trial.unused_data) <= 4):
             return None
-    return _inflate(_sliced(pieces), new, magic, igzip_lib.IsalError)
+    return _inflate(_sliced(pieces), new, magic, Gzip.error)
 
 
 def _zstd(opening: bytes, pieces: Pieces) -> Pieces | None:

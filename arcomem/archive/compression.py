@@ -1,7 +1,7 @@
 """Gzip and zstd as archives use them: a series of frames, each of which inflates on its own."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, cast
 
 from isal import igzip_lib
 
@@ -31,7 +31,7 @@ class Inflater(Protocol):
 
 class Gzip:
     magic = GZIP_MAGIC
-    error: type[Exception] = igzip_lib.IsalError
+    error = cast(type[Exception], igzip_lib.IsalError)  # its stub calls it an instance
 
     def inflater(self) -> Inflater:
         return igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP)

@@ -25,6 +25,10 @@ class Address(NamedTuple):
 class Cursor:
     """Chunks are linked as they are reached, and are freed once they are behind the mark."""
 
+    chunk: Chunk
+    at: int
+    _mark: tuple[Chunk, int] | None
+
     def __init__(self, source: OpenVolume, address: Address, end: int, step: int = CHUNK) -> None:
         """Reads no frame that begins at `end` or later. Plain bytes come `step` at a time."""
         self._source, self._end, self._step = source, end, step
@@ -110,7 +114,7 @@ class Cursor:
         else:
             self._chunks, skip = plain_chunks(self._source, offset + skip, self._end, self._step), 0
         self.chunk, self.at, self._since_mark = Chunk(b"", offset, 0), 0, 0
-        self._mark: tuple[Chunk, int] | None = None
+        self._mark = None
         self.advance()
         self.skip(skip)
 

@@ -65,12 +65,13 @@ _PAGE = re.compile(rb"<(?:!doctype\s+html|html|head|body|title)[\s>]", re.IGNORE
 _CONTROLS = bytes([*range(9), *range(14, 27), *range(28, 32)])
 _TEXTUAL = re.compile(r"text/.*|.*[/+-](?:xml|json|javascript|ecmascript|mpegurl)")
 _TYPE = re.compile(r"[a-z][\w.+-]*/[\w.+-]+", re.ASCII)
+_LONGEST_TYPE = 255
 
 
 @lru_cache(maxsize=1024)
 def declared_type(content_type: str) -> str:
     """The type in a header, lower-cased and without parameters; empty if it names none."""
-    found = _TYPE.search(content_type.partition(";")[0].lower())
+    found = _TYPE.search(content_type[:_LONGEST_TYPE].partition(";")[0].lower())
     return found[0] if found else ""
 
 

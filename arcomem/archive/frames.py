@@ -9,6 +9,7 @@ from arcomem.archive.syntax import begins_record
 from arcomem.archive.volume import OpenVolume
 
 CHUNK = MIB
+_NEARBY = 64 * 2**10
 
 
 class Chunk:
@@ -54,6 +55,7 @@ def plain_chunks(source: OpenVolume, offset: int, end: int, step: int) -> Iterat
 
 def inflated_chunks(source: OpenVolume, codec: Codec, offset: int, end: int) -> Iterator[Chunk]:
     """A frame's last chunk is held back until its checksum has passed."""
+    first, reread = offset, 0
     while offset < end:
         start, skip, held, parts = offset, 0, 0, list[bytes]()
         inflater, cut = codec.inflater(), False
@@ -76,6 +78,11 @@ def inflated_chunks(source: OpenVolume, codec: Codec, offset: int, end: int) -> 
             yield Chunk(b"".join(parts), start, skip)
             continue
         resume = next_record_frame(source, codec, start + 1, end)
+        # A cut frame runs on into those after it. Many of them must not each reread the file.
+        if resume is not None and offset - resume > _NEARBY:
+            reread += offset - resume
+            if reread > 16 * (MIB + start - first):
+                resume = next_record_frame(source, codec, offset, end)
         is_frame = source.read(start, len(codec.magic)) == codec.magic
         if cut and is_frame and resume is None:
             yield Chunk(b"".join(parts), start, skip)

@@ -8,6 +8,7 @@ BODY_LIMIT = 128 * MIB  # a decoded body in memory; a larger one can only be str
 TEXT_LIMIT = 32 * MIB  # a page or plain text to decode and parse
 HEADER_LIMIT = 256 * 2**10  # a record's header, or an HTTP response's
 NESTING_LIMIT = 4  # zip files within each other, or content codings on one body
+ZIP_INFLATION_LIMIT = 200  # how many times a zip file's size its members may take, at all depths
 
 
 class UnreadableBody(ArcomemError):

@@ -13,7 +13,7 @@ from arcomem.archive.boundaries import boundaries
 from arcomem.archive.compression import GZIP_MAGIC, ZSTD_DICTIONARY_MAGIC, ZSTD_MAGIC
 from arcomem.archive.cursor import Address, Cursor
 from arcomem.archive.damage import Damage
-from arcomem.archive.limits import MIB, NESTING_LIMIT
+from arcomem.archive.limits import MIB, NESTING_LIMIT, ZIP_INFLATION_LIMIT
 from arcomem.archive.syntax import SYNTAXES, Arc, Warc
 from arcomem.archive.volume import OpenVolume, Volume
 from arcomem.common.errors import UsageError
@@ -26,6 +26,8 @@ _ARCHIVE_NAME = re.compile(
 )
 _LEAD_IN = re.compile(rb"(?:\xef\xbb\xbf)?[\r\n\t \0]*")
 _ZIP_MAGIC = b"PK\3\4"
+
+_Archive = tuple[OpenVolume, str]  # with the name of its syntax
 
 
 class Piece(NamedTuple):
@@ -72,40 +74,59 @@ def find_inputs(paths: Iterable[str | Path]) -> list[Input]:
 
 def survey(file: Input, piece_bytes: int = PIECE_BYTES) -> tuple[list[Piece], list[Damage]]:
     """No pieces means that the file is no archive, or that nothing of it can be read."""
-    damage: list[Damage] = []
     if not file.info.size:  # as is that of a pipe, which it would block to open
-        return [], damage
-    volume = Volume(file.info.location, 0, file.info.size)
+        return [], []
+    unpacking = _Unpacking(file.info.size)
     pieces: list[Piece] = []
-    for source, syntax in _archives(volume, file.expected, damage, depth=0):
+    volume = Volume(file.info.location, 0, file.info.size)
+    for source, syntax in unpacking.archives(volume, file.expected):
         cuts = boundaries(source, syntax, piece_bytes * (1 if source.codec else 4))
         pieces += (Piece(source.volume, syntax, *span) for span in pairwise(cuts))
-    return pieces, damage
+    return pieces, unpacking.damage
 
 
-def _archives(
-    volume: Volume, expected: bool, damage: list[Damage], depth: int
-) -> Iterator[tuple[OpenVolume, str]]:
-    source = OpenVolume(volume)
-    magic = source.read(volume.start, 4)
-    if magic == _ZIP_MAGIC and depth < NESTING_LIMIT:
-        from arcomem.archive.wacz import members
+class _Unpacking:
+    """Finds the archives that a file is, or that it holds as a zip file."""
 
-        if (inside := members(source)) is not None:
-            for member in inside:
-                named_so = named_like_archive(member.name)
-                found = None
-                for found in _archives(member, named_so, damage, depth + 1):
-                    yield found
-                if named_so and not found:
-                    damage.append(Damage("lost", volume.start, f"{member.name} is unreadable"))
+    def __init__(self, size: int) -> None:
+        self.damage: list[Damage] = []
+        self._room = ZIP_INFLATION_LIMIT * size
+
+    def archives(self, volume: Volume, expected: bool, depth: int = 0) -> Iterator[_Archive]:
+        source = OpenVolume(volume)
+        magic = source.read(volume.start, 4)
+        if magic == _ZIP_MAGIC:
+            from arcomem.archive.wacz import members
+
+            if depth == NESTING_LIMIT:
+                self._lose(volume, f"zip files are nested more than {NESTING_LIMIT} deep")
+                return
+            if (inside := members(source)) is not None:
+                for member in inside:
+                    yield from self._member(volume, member, depth + 1)
+                return
+            message = "the zip file has no readable directory"
+            self.damage.append(Damage("truncated", volume.end, message))
+        if archive := _as_archive(volume, magic, expected):
+            yield archive
+
+    def _member(self, volume: Volume, member: Volume, depth: int) -> Iterator[_Archive]:
+        if (size := member.end - member.start) > self._room:
+            limit = f"the limit of {ZIP_INFLATION_LIMIT} times the zip file's size"
+            self._lose(volume, f"{member.name} inflates past {limit}; unzip it first")
             return
-        damage.append(Damage("truncated", volume.end, "the zip file has no readable directory"))
-    elif magic == _ZIP_MAGIC:
-        message = f"zip files are nested more than {NESTING_LIMIT} deep"
-        damage.append(Damage("lost", volume.start, message))
-        return
+        self._room -= size
+        expected, found = named_like_archive(member.name), None
+        for found in self.archives(member, expected, depth):
+            yield found
+        if expected and not found:
+            self._lose(volume, f"{member.name} is unreadable")
 
+    def _lose(self, volume: Volume, message: str) -> None:
+        self.damage.append(Damage("lost", volume.start, message))
+
+
+def _as_archive(volume: Volume, magic: bytes, expected: bool) -> _Archive | None:
     compression = None
     if magic.startswith(GZIP_MAGIC):
         compression = "gzip"
@@ -118,8 +139,8 @@ def _archives(
         source = OpenVolume(volume._replace(compression=compression))
         cursor = Cursor(source, Address(source.first_frame), volume.end, step=2**16)
         if syntax := find_syntax(cursor):
-            yield source, syntax
-            return
+            return source, syntax
+    return None
 
 
 def _syntax_at_start(cursor: Cursor) -> str | None:

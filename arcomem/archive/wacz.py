@@ -7,6 +7,7 @@ from typing import IO
 
 from isal import igzip_lib
 
+from arcomem.archive.compression import Gzip
 from arcomem.archive.limits import MIB
 from arcomem.archive.volume import OpenVolume, Volume
 
@@ -108,7 +109,7 @@ class Deflated(_Seekable):
         try:
             inflated = self._inflater.decompress(data, MIB)
             self._corrupt = self._inflater.eof and self._inflater.crc != self._crc
-        except igzip_lib.IsalError:
+        except Gzip.error:
             self._corrupt = True
         if not self._corrupt:
             self._recent += inflated

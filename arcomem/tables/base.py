@@ -73,7 +73,12 @@ class Tables(ABC):
         """What each ingested file gave; nothing for a plain table."""
 
     @abstractmethod
-    def splits(self, table: str) -> Sequence[Split]: ...
+    def splits(self, table: str) -> Sequence[Split]:
+        """In the order that is quickest to read: HBase's is by key, an embedded crawl's by file."""
+
+    def splits_by_file(self, table: str) -> Sequence[Split]:
+        """A crawl in the order of its archives, for work whose result depends on the order."""
+        return self.splits(table)
 
     @abstractmethod
     def captures(self, table: str) -> Iterator[Capture]: ...

@@ -18,7 +18,7 @@ from arcomem.storage.manifest import Format
 from arcomem.storage.table_names import check_table_name
 from arcomem.tables.base import Split, Tables, Wanted, is_a_crawl, not_a_crawl
 from arcomem.tables.columns import Row
-from arcomem.tables.ingest import Archive, Ingestion, IngestReport, link_archives
+from arcomem.tables.ingest import Archive, Ingestion, IngestReport, link_archives, linked_parts
 from arcomem.tables.rows import RowFile, merge_rows, read_rows, write_row_files
 
 CRAWL = Format("crawl table", 1)
@@ -98,10 +98,10 @@ class EmbeddedTables(Tables):
         archives = self._archives(table)
         for archive in archives:
             _check_in_place(archive)
-        return [_CrawlSplit(self._parts(table), part) for part in _linked(archives)]
+        return [_CrawlSplit(self._parts(table), part) for part in linked_parts(archives)]
 
     def captures(self, table: str) -> Iterator[Capture]:
-        parts, folder = _linked(self._archives(table)), self._parts(table)
+        parts, folder = linked_parts(self._archives(table)), self._parts(table)
         return (entry.capture() for part in parts for entry in part.entries(folder))
 
     def replace(self, table: str, row_files: Sequence[Location]) -> None:
@@ -136,7 +136,7 @@ class EmbeddedTables(Tables):
         return checked
 
     def _resources_of(self, table: str, url: str) -> Iterable[Resource]:
-        parts, folder = _linked(self._archives(table)), self._parts(table)
+        parts, folder = linked_parts(self._archives(table)), self._parts(table)
         entries = (entry for part in parts for entry in part.entries(folder))
         return map(Bodies(folder).resource, (entry for entry in entries if entry.url == url))
 
@@ -156,10 +156,6 @@ class EmbeddedTables(Tables):
             raise not_a_crawl(table)
         stored = manifest.read_manifest(self._root / table, CRAWL)["archives"]
         return list(map(Archive.from_json, stored))
-
-
-def _linked(archives: Sequence[Archive]) -> list[Part]:
-    return [part for archive in archives for part in archive.linked if part.records]
 
 
 def _files(archives: Sequence[Archive]) -> set[str]:

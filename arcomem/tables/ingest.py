@@ -107,3 +107,7 @@ def link_archives(archives: Sequence[Archive], folder: Location) -> None:
         for part in archive.linked:
             for name, tally in part.tallies.items():
                 account.tallies.setdefault(name, Counter()).update(tally)
+
+
+def linked_parts(archives: Sequence[Archive]) -> list[Part]:
+    return [part for archive in archives for part in archive.linked if part.records]

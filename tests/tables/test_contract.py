@@ -7,6 +7,7 @@ import random
 import signal
 import subprocess
 import sys
+from dataclasses import astuple
 from datetime import UTC, datetime
 
 import pytest
@@ -65,6 +66,23 @@ def test_the_splits_of_one_file_hold_each_capture_once(tables, table, tmp_path, 
 
     assert described(resources(tables, table)) == described(read_resources(path))
     assert [c.id for c in tables.captures(table)] == [r.id for r in resources(tables, table)]
+
+
+def test_splits_by_file_keep_the_order_of_the_archives(tables, table, tmp_path, engine):
+    late = [*pages(30, "a")[::-1], response("http://a.org/image", PNG), response("http://b/", "b")]
+    early = [*pages(30, "z"), revisit("http://c/", "b"), revisit("http://d/", "none"), late[0]]
+    tables.ingest([write_warc(tmp_path / "1.warc", early)], table, engine, piece_bytes=5000)
+    tables.ingest([write_warc(tmp_path / "2.warc", late)], table, engine)
+    splits = pickle.loads(pickle.dumps(tables.splits_by_file(table)))
+    found = [r for split in splits for r in split.resources(MimetypeFilter("text/html"))]
+    in_files = {r.id: r for r in read_resources(tmp_path) if r.detected_mimetype == "text/html"}
+    assert [resource.id for resource in found] == list(in_files)
+
+    def described(resource):
+        return astuple(resource), resource.head, resource.digest and resource.text
+
+    expected = {r.id: described(r) for r in resources(tables, table, MimetypeFilter("text/html"))}
+    assert {resource.id: described(resource) for resource in found} == expected
 
 
 def test_every_capture_of_a_url_is_kept_and_can_be_found(tables, table, tmp_path, engine):
@@ -228,7 +246,7 @@ def test_a_missing_table_is_an_error(tables, table, tmp_path, engine):
     for operation in (tables.splits, tables.captures, tables.accounts):
         with pytest.raises(ArcomemError, match=f"no table '{table}'"):
             operation(table)
-    with pytest.raises(UsageError, match="no valid table name"):
+    with pytest.raises(UsageError, match="not a table name"):
         tables.replace("../elsewhere", [])
 
 

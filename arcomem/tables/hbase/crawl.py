@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import NamedTuple
 
 import xxhash
 
@@ -53,6 +54,25 @@ def upload(
     hbase.close()
 
 
+class Stored(NamedTuple):
+    """A capture, and how to come by its body."""
+
+    capture: Capture
+    body_key: bytes  # a revisit's is that of its original, or empty
+    own_head: str
+
+    @classmethod
+    def in_row(cls, key: bytes, meta: Cells) -> "Stored":
+        head = meta.get(_REVISIT_HEADERS, b"").decode("latin-1")
+        return cls(capture_in(key, meta), meta.get(_ORIGINAL, key), head)
+
+    @classmethod
+    def of_entry(cls, entry: Entry) -> "Stored":
+        if entry.reference:
+            return cls(entry.capture(), entry.original.encode(), entry.reference.head)
+        return cls(entry.capture(), entry.id.encode(), "")
+
+
 @dataclass(frozen=True)
 class CrawlRows:
     """The rows of the archives that have been committed."""
@@ -61,31 +81,29 @@ class CrawlRows:
     table: str
     sources: frozenset[bytes]
 
-    def scan(self, start: bytes = b"", stop: bytes | None = None) -> Iterator[Row]:
+    def scan(self, start: bytes = b"", stop: bytes | None = None) -> Iterator[Stored]:
         rows = self.hbase.scan(self.table, start, stop, columns=[b"meta"])
-        return (row for row in rows if not self.sources.isdisjoint(row[1]))
+        return (Stored.in_row(*row) for row in rows if not self.sources.isdisjoint(row[1]))
 
-    def resources(self, rows: Iterable[Row], wanted: Wanted | None) -> Iterator[Resource]:
+    def resources(self, captures: Iterable[Stored], wanted: Wanted | None) -> Iterator[Resource]:
         """Bodies come a batch at a time, and only once one of them is asked for."""
-        batch: list[tuple[Capture, Cells]] = []
+        batch: list[Stored] = []
         size = 0
-        for key, meta in rows:
-            capture = capture_in(key, meta)
-            if wanted and not wanted(capture):
+        for stored in captures:
+            if wanted and not wanted(stored.capture):
                 continue
-            batch.append((capture, meta))
-            if (size := size + capture.size) >= BATCH_BYTES or len(batch) == _BATCH_ROWS:
+            batch.append(stored)
+            if (size := size + stored.capture.size) >= BATCH_BYTES or len(batch) == _BATCH_ROWS:
                 yield from self._batch(batch)
                 batch, size = [], 0
         yield from self._batch(batch)
 
-    def _batch(self, batch: list[tuple[Capture, Cells]]) -> Iterator[Resource]:
-        keys = [meta.get(_ORIGINAL, capture.id.encode()) for capture, meta in batch]
-        distinct = sorted(set(keys) - {b""})
-        fetch = cache(lambda: self.hbase.rows(self.table, distinct, [_HEADERS, _PAYLOAD]))
-        for key, (capture, meta) in zip(keys, batch, strict=True):
+    def _batch(self, batch: list[Stored]) -> Iterator[Resource]:
+        keys = sorted({stored.body_key for stored in batch} - {b""})
+        fetch = cache(lambda: self.hbase.rows(self.table, keys, [_HEADERS, _PAYLOAD]))
+        for capture, key, own_head in batch:
             load = partial(self._body, key, capture.digest, fetch) if key else no_original
-            yield Resource(capture, load, meta.get(_REVISIT_HEADERS, b"").decode("latin-1"))
+            yield Resource(capture, load, own_head)
 
     def _body(self, key: bytes, digest: str, fetch: Callable[[], dict[bytes, Cells]]) -> Body:
         cells = fetch().get(key, {})

@@ -43,7 +43,7 @@ class Registry:
     def state(self) -> State:
         if not self.head:
             return State()
-        data = json.loads(isal_zlib.decompress(self._read(self.head.decode())))
+        data = json.loads(isal_zlib.decompress(self.read(self.head.decode())))
         if data["version"] > _VERSION:
             raise ArcomemError(f"table '{self._table}' has a newer format; upgrade arcomem.")
         archives = list(map(Archive.from_json, data["archives"]))
@@ -81,14 +81,14 @@ class Registry:
     def download(self, names: Iterable[str], folder: Location) -> None:
         for name in names:
             with storage.staged_file(storage.join(folder, name)) as path:
-                path.write_bytes(self._read(name))
+                path.write_bytes(self.read(name))
 
     def upload(self, names: Iterable[str], folder: Location) -> None:
         for name in names:
             self._write(name, storage.read_bytes(storage.join(folder, name)))
 
     def verify(self, names: Iterable[str]) -> int:
-        return sum(bool(self._read(name)) for name in names)
+        return sum(bool(self.read(name)) for name in names)
 
     def _row(self, name: str) -> bytes:
         return f"{self._table}/{name}".encode()
@@ -97,7 +97,7 @@ class Registry:
         rows = ((self._row(name), cells) for cells in spread(_DATA, [stored]))
         write_all(self._hbase, REGISTRY, rows)
 
-    def _read(self, name: str) -> bytes:
+    def read(self, name: str) -> bytes:
         stored = b"".join(gather(self._hbase, REGISTRY, self._row(name), _DATA, {}))
         if not name.startswith(xxhash.xxh3_64_hexdigest(stored)):
             raise DamagedError(

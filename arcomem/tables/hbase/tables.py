@@ -3,7 +3,6 @@
 import tempfile
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import zip_longest
 from pathlib import Path
@@ -19,41 +18,16 @@ from arcomem.engines import Engine, Job
 from arcomem.storage import Location
 from arcomem.storage.hbase import HBase
 from arcomem.storage.table_names import check_table_name
-from arcomem.tables.base import Split, Tables, Wanted, is_a_crawl, not_a_crawl
-from arcomem.tables.columns import Row, capture_in
+from arcomem.tables.base import Split, Tables, is_a_crawl, not_a_crawl
 from arcomem.tables.hbase.cells import write_all
 from arcomem.tables.hbase.crawl import FAMILIES, CrawlRows, source_column, upload
 from arcomem.tables.hbase.ranges import KeyRange, key_ranges
 from arcomem.tables.hbase.registry import REGISTRY, Registry, State
-from arcomem.tables.ingest import Archive, Ingestion, IngestReport, link_archives
+from arcomem.tables.hbase.splits import PartSplit, RangeSplit
+from arcomem.tables.ingest import Archive, Ingestion, IngestReport, link_archives, linked_parts
 from arcomem.tables.rows import merge_rows, read_rows
 
 _KEYS_ONLY = b"FirstKeyOnlyFilter() AND KeyOnlyFilter()"
-_PLAIN_PAGE = 100  # rows of unknown size
-
-
-@dataclass
-class _RangeSplit(Split):
-    hbase: HBase
-    table: str
-    crawl: CrawlRows | None
-    start: bytes
-    stop: bytes | None
-    fingerprint: str
-    records: int
-    bytes: int
-
-    def resources(self, wanted: Wanted | None = None) -> Iterator[Resource]:
-        if not self.crawl:
-            raise not_a_crawl(self.table)
-        return self.crawl.resources(self.crawl.scan(self.start, self.stop), wanted)
-
-    def rows(self) -> Iterator[Row]:
-        if self.crawl:
-            yield from super().rows()
-            return
-        for key, cells in self.hbase.scan(self.table, self.start, self.stop, page=_PLAIN_PAGE):
-            yield _text(key), {_text(name): value for name, value in cells.items()}
 
 
 class HBaseTables(Tables):
@@ -101,21 +75,26 @@ class HBaseTables(Tables):
         state = self._state(table)
         if state.kind == "crawl":
             crawl, ranges = self._crawl(table, state.archives), state.ranges
-            version = [part.name for archive in state.archives for part in archive.linked]
+            version = [part.name for part in linked_parts(state.archives)]
         else:
             keys = self._hbase.scan(table, page=10_000, filter=_KEYS_ONLY)
             crawl, ranges = None, key_ranges((key, 0) for key, _ in keys)
             version = [uuid.uuid4().hex]  # anyone may have written to it
         content, starts = fingerprint(version), [bytes.fromhex(span.start) for span in ranges]
         return [
-            _RangeSplit(
+            RangeSplit(
                 self._hbase, table, crawl, start, stop, fingerprint(content, span), *span[1:]
             )
             for span, start, stop in zip_longest(ranges, starts, starts[1:])
         ]
 
+    def splits_by_file(self, table: str) -> Sequence[Split]:
+        archives = sorted(self._archives(table), key=lambda archive: archive.info.location)
+        crawl = self._crawl(table, archives)
+        return [PartSplit(crawl, part) for part in linked_parts(archives)]
+
     def captures(self, table: str) -> Iterator[Capture]:
-        return (capture_in(*row) for row in self._committed(table).scan())
+        return (stored.capture for stored in self._crawl(table, self._archives(table)).scan())
 
     def replace(self, table: str, row_files: Sequence[Location]) -> None:
         registry = Registry(self._hbase, check_table_name(table))
@@ -139,7 +118,7 @@ class HBaseTables(Tables):
         )
 
     def _resources_of(self, table: str, url: str) -> Iterable[Resource]:
-        crawl, prefix = self._committed(table), id_prefix(url).encode()
+        crawl, prefix = self._crawl(table, self._archives(table)), id_prefix(url).encode()
         return crawl.resources(crawl.scan(prefix, prefix + b":"), lambda found: found.url == url)
 
     def _add(
@@ -158,7 +137,8 @@ class HBaseTables(Tables):
         if state.kind == "unfinished":
             self._recreate(table, registry, FAMILIES)
         written = {part.name for archive in known for part in archive.linked}
-        registry.download(_catalogue(known), folder)
+        held = _catalogue(known)
+        registry.download({part.name for archive in known for part in archive.parts}, folder)
         link_archives(archives := known + new, folder)
 
         def uploads(archives: list[Archive], revisits_only: bool) -> list[partial[None]]:
@@ -173,7 +153,7 @@ class HBaseTables(Tables):
         for tasks in filter(None, (uploads(new, False), uploads(known, True))):
             with progress("upload", len(tasks)) as advance:
                 engine.results(Job("upload", tasks), advance)
-        registry.upload(_catalogue(new), folder)
+        registry.upload(_catalogue(archives) - held, folder)
         registry.commit(State("crawl", archives, self._ranges(table)))
 
     def _ranges(self, table: str) -> list[KeyRange]:
@@ -196,18 +176,14 @@ class HBaseTables(Tables):
             )
         return state
 
-    def _committed(self, table: str) -> CrawlRows:
+    def _archives(self, table: str) -> list[Archive]:
         if (state := self._state(table)).kind != "crawl":
             raise not_a_crawl(table)
-        return self._crawl(table, state.archives)
+        return state.archives
 
     def _crawl(self, table: str, archives: list[Archive]) -> CrawlRows:
         return CrawlRows(self._hbase, table, frozenset(map(source_column, archives)))
 
 
 def _catalogue(archives: list[Archive]) -> set[str]:
-    return {part.name for archive in archives for part in archive.parts}
-
-
-def _text(name: bytes) -> str:
-    return name.decode(errors="surrogateescape")
+    return {part.name for archive in archives for part in (*archive.parts, *archive.linked)}
