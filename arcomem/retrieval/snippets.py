@@ -45,8 +45,9 @@ class Highlighter:
 
     def snippet(self, document: Document, length: int = 150) -> Marked:
         """About that many words from around the matches, or from the start if there is none."""
-        text = document.text
-        words = Words(text.lstrip().removeprefix(document.title + "\n") or text)  # shown beside it
+        text, title = document.text, document.title + "\n"
+        # The title is shown beside it, and a page often repeats that as its heading.
+        words = Words(text.lstrip().removeprefix(title).removeprefix(title) or text)
         found = self._locator.locate(words)
         pieces = [""]
         for first, last in _best_passages(found, length, len(words)):

@@ -31,7 +31,8 @@ _EXAMPLES = {
     "WHERE { ?subject ?property ?value }\nGROUP BY ?property\nORDER BY DESC(?triples)",
     "Kinds of thing": "SELECT ?type (COUNT(*) AS ?things)\n"
     "WHERE { ?thing a ?type }\nGROUP BY ?type\nORDER BY DESC(?things)",
-    "Some triples": "SELECT *\nWHERE { ?subject ?property ?value }\nLIMIT 25",
+    "Some triples": "SELECT ?subject ?property ?value\n"
+    "WHERE { ?subject ?property ?value }\nLIMIT 25",
 }
 
 

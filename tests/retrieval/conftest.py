@@ -70,6 +70,6 @@ def archive(tmp_path_factory):
 @pytest.fixture(scope="session")
 def crawl_path(archive, engine):
     tables = open_tables(str(archive.parent / "tables"))
-    tables.ingest("crawl", [archive], engine)
+    tables.ingest([archive], "crawl", engine)
     build_index(CrawlTable(tables.address, "crawl"), archive.parent / "index", engine=engine)
     return archive.parent / "index"

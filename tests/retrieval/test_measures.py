@@ -92,8 +92,14 @@ def test_faults_are_placed(tmp_path, read, text, message):
         read(tmp_path / "bad")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_judgments_as_they_are_saved(tmp_path, encoding):
-    text = "query-id\tcorpus-id\tscore\r\n\r\n1\tcafé\t2\r\n"
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("utf-8", "1  Q0\tcafé 2"),
+        ("utf-8-sig", "query-id\tcorpus-id\tscore\r\n\r\n1\tcafé\t2\r\n"),
+        ("utf-16", 'Label;Remarks;"Query ID";DOCNO\r\n2.0;"good; long";"1";café\r\n;;;\r\n'),
+    ],
+)
+def test_judgments_as_they_are_saved(tmp_path, encoding, text):
     (tmp_path / "qrels").write_bytes(text.encode(encoding))
     assert read_judgments(tmp_path / "qrels") == {"1": {"café": 2}}

@@ -11,7 +11,7 @@ from typing import Any
 
 from arcomem.index.analysis import Analyzer
 from arcomem.index.scorers import Scorer
-from arcomem.retrieval.evaluation import FlatQuery, window_clause
+from arcomem.retrieval.evaluation import FlatQuery, is_term, window_clause
 from arcomem.retrieval.language.builders import dependence_features
 from arcomem.retrieval.language.settings import Model, parse_model
 from arcomem.retrieval.language.simple import SimpleParser
@@ -33,7 +33,7 @@ class Flat:
 
     def terms(self) -> list[str]:
         """Those that are clauses by themselves. If there are any, every match has one of them."""
-        return [clause for clause in self.clauses if isinstance(clause, str)]
+        return [clause for clause in self.clauses if is_term(clause)]
 
 
 class FlatParser:

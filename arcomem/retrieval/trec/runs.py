@@ -1,60 +1,66 @@
 """Reads TREC runs and relevance judgments."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from arcomem.common.errors import UsageError
 from arcomem.common.text import open_text
+from arcomem.retrieval.trec.tables import ID_KEYS, named_columns, table_rows
 
 Run = dict[str, dict[str, float]]
 """Topic, then docno, to score."""
 Judgments = dict[str, dict[str, float]]
 """Topic, then docno, to grade of relevance."""
 
-_BEIR_HEADER = ["query-id", "corpus-id", "score"]
+_DOCNO_KEYS = ("docno", "docid", "doc_id", "corpus_id", "document")
+_GRADE_KEYS = ("grade", "relevance", "rel", "label", "score")
 
 
 def read_run(path: Path) -> Run:
     run: Run = {}
-    for place, columns in _rows(path):
+    for line, columns in _spaced_rows(open_text(path)):
         if len(columns) < 6:
-            raise UsageError(f"{place}: expected 'topic Q0 docno rank score tag'.")
+            raise UsageError(f"{path}:{line}: expected 'topic Q0 docno rank score tag'.")
         topic, _, docno, _, score = columns[:5]
         ranking = run.setdefault(topic, {})
         if docno in ranking:
-            raise UsageError(f"{place}: topic {topic} lists {docno} twice.")
-        ranking[docno] = _number(score, place)
+            raise UsageError(f"{path}:{line}: topic {topic} lists {docno} twice.")
+        ranking[docno] = _number(score, path, line)
     return run
 
 
 def read_judgments(path: Path) -> Judgments:
-    """Read TREC's four columns, or BEIR's three."""
+    """Reads TREC's four columns, or three, or a table whose header names them."""
+    text = open_text(path).read()
+    rows = table_rows(text)
+    _, header = next(rows, (0, []))
+    if places := named_columns(header, ID_KEYS, _DOCNO_KEYS, _GRADE_KEYS):
+        widths = set(range(max(places) + 1, len(header) + 1))
+    else:
+        rows, places, widths = _spaced_rows(text.split("\n")), [0, -2, -1], {3, 4}
     judgments: Judgments = {}
-    widths = {3, 4}
-    for place, columns in _rows(path):
-        if columns == _BEIR_HEADER:
-            continue
+    for line, columns in rows:
         if not (widths := widths & {len(columns)}):
-            raise UsageError(f"{place}: expected a judgment, as 'topic 0 docno grade'.")
-        topic, docno, grade = columns[0], columns[-2], _number(columns[-1], place)
+            raise UsageError(f"{path}:{line}: expected a judgment, as 'topic 0 docno grade'.")
+        topic, docno, written = (columns[place] for place in places)
+        grade = _number(written, path, line)
         if judgments.setdefault(topic, {}).setdefault(docno, grade) != grade:
-            raise UsageError(f"{place}: {docno} already has another grade for topic {topic}.")
+            raise UsageError(f"{path}:{line}: {docno} already has another grade for topic {topic}.")
     return judgments
 
 
-def _rows(path: Path) -> Iterator[tuple[str, list[str]]]:
-    with open_text(path) as lines:
-        for number, line in enumerate(lines, 1):
-            if (columns := line.split()) and not columns[0].startswith("#"):
-                yield f"{path}:{number}", columns
+def _spaced_rows(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
+    for number, columns in enumerate(map(str.split, lines), 1):
+        if columns and not columns[0].startswith("#"):
+            yield number, columns
 
 
-def _number(text: str, place: str) -> float:
+def _number(text: str, path: Path, line: int) -> float:
     try:
         number = float(text)
     except ValueError:
         number = math.nan
     if math.isnan(number):
-        raise UsageError(f"{place}: '{text}' is not a number.")
+        raise UsageError(f"{path}:{line}: '{text}' is not a number.")
     return number

@@ -1,6 +1,5 @@
 """Reads files of queries: TSV or CSV, TREC topics, JSON lines, and Galago's parameters."""
 
-import csv
 import html
 import json
 import re
@@ -12,15 +11,12 @@ from arcomem.common.errors import UsageError, suggest
 from arcomem.common.text import open_text
 from arcomem.index.scorers import SCORERS
 from arcomem.retrieval.language.settings import MODELS, MODES
+from arcomem.retrieval.trec.tables import ID_KEYS, named_columns, table_rows
 
 FIELDS = ("title", "desc", "narr")
 
-_ID_KEYS = ("number", "id", "_id", "qid", "query_id", "topic", "topic_id")
 _TEXT_KEYS = ("text", "query", "title")
 _TREC_LABEL = re.compile(r"^\s*(?:Number|Topic|Description|Narrative)\s*:", re.IGNORECASE)
-_COMMENT = re.compile(r"#[^\t]*\s*$")
-_CSV_ROW = re.compile(r"[^\s,;]+([,;])")
-_SPREADSHEET = re.compile(r'^"[^"\s]+"\t|\t"[^"\n]*+(?:""[^"\n]*+)+"(?:\t|$)', re.MULTILINE)
 _QUERY_TYPES = {"complex": None} | {mode: mode for mode in MODES}
 
 
@@ -59,31 +55,14 @@ def read_topics(path: Path, field: str = "title") -> list[Topic]:
 
 def _from_table(text: str, path: Path) -> Iterator[Topic]:
     """An id and a query on each line, or the columns that a header gives those names."""
-    lines = ["" if _COMMENT.match(line) else line for line in text.split("\n")]
-    separated = _CSV_ROW.match("\n".join(lines).lstrip()) if "\t" not in text else None
-    delimiter = separated[1] if separated else "\t"
-    # In a typed file, quotes make a phrase. A spreadsheet quotes cells, and doubles those quotes.
-    quoting = csv.QUOTE_MINIMAL if separated or _SPREADSHEET.search(text) else csv.QUOTE_NONE
-    rows = csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, quoting=quoting)
-    csv.field_size_limit(max(csv.field_size_limit(), len(text) + 1))
     columns: list[int] = []
-    for row in rows:
-        cells, place = [cell.strip() for cell in row], f"{path}:{rows.line_num}"
-        if not any(cells):
-            continue
-        if not columns and (columns := _named_columns(cells)):
+    for line, cells in table_rows(text):
+        if not columns and (columns := named_columns(cells, ID_KEYS, _TEXT_KEYS)):
             continue
         if len(cells) <= max(columns, default=1):
-            raise UsageError(f"{place}: expected an id, a tab or comma, and the query.")
+            raise UsageError(f"{path}:{line}: expected an id, a tab or comma, and the query.")
         name, *query = [cells[column] for column in columns] or cells
-        yield Topic(name, " ".join(query).strip(), place, {})
-
-
-def _named_columns(cells: list[str]) -> list[int]:
-    """Those of the id and the query, if this row is a header."""
-    names = [re.sub(r"[ -]", "_", cell.lower()) for cell in cells]
-    found = [[names.index(key) for key in keys if key in names] for keys in (_ID_KEYS, _TEXT_KEYS)]
-    return [columns[0] for columns in found] if all(found) else []
+        yield Topic(name, " ".join(query).strip(), f"{path}:{line}", {})
 
 
 def _from_trec(text: str, path: Path, field: str) -> Iterator[Topic]:
@@ -145,7 +124,7 @@ def _topic(values: Any, shared: Mapping[str, Any], place: str) -> Topic:
                 return str(values[key]).strip()
         raise UsageError(f"{place}: the query has no '{keys[0]}'.")
 
-    name, text, named = first(_ID_KEYS), first(_TEXT_KEYS), shared.get("index") or []
+    name, text, named = first(ID_KEYS), first(_TEXT_KEYS), shared.get("index") or []
     indexes = tuple(map(str, named if isinstance(named, list) else [named]))
     return Topic(name, text, place, _options({**shared, **values}, place), indexes)
 
