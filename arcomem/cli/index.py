@@ -2,9 +2,13 @@
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from typing import TYPE_CHECKING
 
 from arcomem.cli.options import add_engine, add_hbase, add_workspace
 from arcomem.common.errors import UsageError
+
+if TYPE_CHECKING:
+    from arcomem.index.job import IndexOptions, Source
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -49,10 +53,10 @@ def execute(args: Namespace) -> None:
         from arcomem.index import build_index
 
         result = build_index(_source(args), args.output, _options(args), engine, args.job_folder)
-    _report(args.output, dict(result.counters))
+    _report(args, dict(result.counters))
 
 
-def _source(args: Namespace):  # type: ignore[no-untyped-def]
+def _source(args: Namespace) -> "Source":
     if args.paths:
         return args.paths
     from arcomem.cli.table import tables_of
@@ -62,7 +66,7 @@ def _source(args: Namespace):  # type: ignore[no-untyped-def]
     return CrawlTable(tables_of(args).address, args.table or DEFAULT_TABLE)
 
 
-def _options(args: Namespace):  # type: ignore[no-untyped-def]
+def _options(args: Namespace) -> "IndexOptions":
     from arcomem.index import IndexOptions
 
     return IndexOptions(
@@ -76,9 +80,15 @@ def _options(args: Namespace):  # type: ignore[no-untyped-def]
     )
 
 
-def _report(output: str, counters: dict[str, int]) -> None:
-    lines = [f"{output}: {counters.pop('records', 0):,} documents"]
+def _report(args: Namespace, counters: dict[str, int]) -> None:
+    from arcomem.index.parsers.pages import REVISITS
+
+    lines = [f"{args.output}: {counters.pop('records', 0):,} documents"]
     lines += [f"  {name}: {count:,}" for name, count in sorted(counters.items())]
+    if args.paths and REVISITS in counters:
+        lines.append(
+            "To index revisits too, run `arcomem ingest` on the archives, and index the table."
+        )
     print("\n".join(lines), file=sys.stderr)
 
 

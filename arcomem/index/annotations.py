@@ -15,6 +15,7 @@ ANCHOR = "anchor"
 
 _T = TypeVar("_T")
 _LAST_CELL = re.compile(r"(.*[^\s,;])[\s,;]+([^\s,;]+)")
+_DECIMAL_COMMA = re.compile(r'[\s,;]"?[+-]?\d+,\d+(?:[eE][+-]?\d+)?"?$')
 _PAIRS = re.compile(r"part-\d+")
 
 
@@ -25,7 +26,7 @@ class Annotation(NamedTuple):
 
 
 def read_priors(name: str, location: storage.Location) -> Iterator[Annotation]:
-    pairs = _read(location, _prior, "a docno or URL, a tab and a number")
+    pairs = _read(location, _prior, "a docno or URL, a tab and a number such as -1.5")
     return (Annotation(key, name, value) for key, value in pairs)
 
 
@@ -69,9 +70,11 @@ def _read(
 def _prior(line: str) -> tuple[str, float]:
     line = line.strip("\t ,;")
     if "\t" not in line and (cells := _LAST_CELL.fullmatch(line)):
+        if _DECIMAL_COMMA.search(line):  # the number's first half would pass for part of the key
+            raise ValueError(line)
         line = "\t".join(cells.groups())
     key, value = _cells(line)
-    if ";" in key[-2:] or not float(value) < math.inf:
+    if not float(value) < math.inf:
         raise ValueError(value)
     return key, float(value)
 

@@ -16,7 +16,7 @@ from arcomem.index.layout import check_replaceable
 from arcomem.index.parsers.planning import expand
 from arcomem.index.steps.writing import SEGMENTS_WANTED
 from arcomem.storage.lock import locked
-from arcomem.tupleflow import Input, Job, JobResult, Multi, Output, run_job, step
+from arcomem.tupleflow import Input, Job, JobResult, Multi, Output, run_job, step, verify
 from arcomem.tupleflow.steps import create
 
 Place = str | os.PathLike[str]
@@ -117,6 +117,7 @@ def build_index(
         job = index_job(source, output, options)
         if job_folder:
             return run_job(job, engine, Path(job_folder))
+        verify(job)  # so that a wrong call leaves no folder behind
         if storage.is_remote(os.fspath(output)):
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         else:

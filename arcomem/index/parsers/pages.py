@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from arcomem.archive import Capture, Resource
 
 HTML, TEXT, PDF = "text/html", "text/plain", "application/pdf"
+REVISITS = "revisits without a body"
 
 
 class Page(NamedTuple):
@@ -60,7 +61,7 @@ def pages_of(resources: Iterable["Resource"], counters: Counter[str]) -> Iterato
 
     for resource in resources:
         if not resource.digest:
-            counters["revisits without a body"] += 1
+            counters[REVISITS] += 1
             continue
         try:
             with watch.Record(resource.id):

@@ -4,7 +4,6 @@ import glob
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
-from pathlib import PurePath
 
 from arcomem import storage
 from arcomem.archive import Capture
@@ -21,7 +20,7 @@ from arcomem.index.parsers.shares import (
 )
 from arcomem.index.parsers.trec import document_tag
 from arcomem.storage import FileInfo
-from arcomem.storage.manifest import MANIFEST
+from arcomem.tupleflow.stock import visible_files
 
 _FILE_COST = 2**14  # opening a file takes about as long as reading this many bytes
 
@@ -57,7 +56,7 @@ def table_shares(
 ) -> Iterator[Share]:
     from arcomem.tables import open_tables
 
-    for split in open_tables(address).splits(table):
+    for split in open_tables(address).splits_by_file(table):
         yield TableShare(split, wanted, split.bytes)
 
 
@@ -77,18 +76,10 @@ def pack(shares: Sequence[Share], split_bytes: int, most: int) -> list[list[Shar
 
 def _files_in(location: storage.Location) -> list[FileInfo]:
     """Leaves out hidden files, and the logs and notes that lie beside archives."""
-    files = [
-        file
-        for file in storage.walk(location)
-        if not any(map(_is_hidden, PurePath(file.location).relative_to(location).parts))
-    ]
+    files = visible_files(location)
     if not any(named_like_archive(file.location) for file in files):
         return files
     return [f for f in files if named_like_archive(f.location) or archive_shares(f, expected=False)]
-
-
-def _is_hidden(name: str) -> bool:
-    return name.startswith(".") or name in (MANIFEST, "_SUCCESS")
 
 
 def _divided(share: FileShare, split_bytes: int) -> Sequence[Share]:

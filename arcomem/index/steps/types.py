@@ -50,8 +50,11 @@ class TokenFile(NamedTuple):
 
 @tuple_type()
 class IndexPart(NamedTuple):
-    """A file that becomes `parts/NAME` of the index. The stock steps' parts are numbered folders."""
+    """Files of one name are joined, by number, as `parts/NAME` of the index.
+
+    The stock steps' parts, `documents` and `segments`, are folders.
+    """
 
     name: str
     location: str
-    number: int = -1
+    number: int = 0

@@ -1,13 +1,15 @@
 """The steps that store documents, invert them and publish the index."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import chain
 from typing import TYPE_CHECKING
 
 from arcomem import storage
-from arcomem.common.errors import ArcomemError, UsageError
+from arcomem.common.code import code_fingerprint, load_class
+from arcomem.common.errors import ArcomemError
 from arcomem.index.document import METADATA, Document, DocumentBatch
 from arcomem.index.layout import DOCUMENTS, PIECE, SEGMENTS, check_name, check_replaceable
 from arcomem.index.steps.types import IndexPart, TokenFile
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 
 # In positions. Few segments make queries quick, and several let inverting use several cores.
 SMALL_SEGMENT, LARGE_SEGMENT, SEGMENTS_WANTED = 24_000_000, 40_000_000, 4
+LARGEST_SEGMENT = 80_000_000  # the format's limit, less what a last token file may add
 
 
 class DocumentStoreWriter(StandardStep):
@@ -92,8 +95,8 @@ class SegmentPlanner(StandardStep):
     positions = Parameter(int, LARGE_SEGMENT)
 
     def check(self) -> None:
-        if self.positions < 1:
-            raise ValueError(f"<positions> must be 1 or more, not {self.positions}.")
+        if not 1 <= self.positions <= LARGEST_SEGMENT:
+            raise ValueError(f"<positions> must be from 1 to {LARGEST_SEGMENT:,}.")
 
     def setup(self) -> None:
         self._files: list[TokenFile] = []
@@ -178,6 +181,11 @@ class IndexWriter(Processor):
 
             ranking_function(self.binned)
 
+    def fingerprint(self) -> object:
+        """A user's ranking function is code that the index depends on."""
+        name = (self.binned or "").partition(":")[0]
+        return "." in name and code_fingerprint(load_class(name))
+
     def setup(self) -> None:
         self._parts: list[IndexPart] = []
 
@@ -187,13 +195,11 @@ class IndexWriter(Processor):
     def close(self) -> None:
         from arcomem.index.assembly import assemble
 
-        stock = sorted((part for part in self._parts if part.number >= 0), key=lambda p: p.number)
-        stores = [part.location for part in stock if part.name == DOCUMENTS]
-        segments = [part.location for part in stock if part.name == SEGMENTS]
-        custom = {part.name: part.location for part in self._parts if part.number < 0}
-        if len(stores) + len(segments) + len(custom) < len(self._parts):
-            raise UsageError("each custom part needs a name of its own, and no number.")
+        parts: dict[str, list[str]] = defaultdict(list)
+        for part in sorted(self._parts, key=lambda part: part.number):
+            parts[part.name].append(part.location)
+        stores, segments = parts.pop(DOCUMENTS, []), parts.pop(SEGMENTS, [])
         with storage.staging(self.directory) as folder:
-            if not assemble(folder, stores, segments, custom, self.binned) and not self.allow_empty:
+            if not assemble(folder, stores, segments, parts, self.binned) and not self.allow_empty:
                 raise ArcomemError("the input holds no documents.")
             check_replaceable(self.directory)  # again, as the job may have run for hours
