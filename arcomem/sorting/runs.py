@@ -37,24 +37,25 @@ Run = Path | str | RunAt
 def run_writer(
     path: Path | str, schema: pa.Schema, append: bool = False
 ) -> Iterator[Callable[[pa.RecordBatch], None]]:
-    """Opens a local run file, and gives the function that adds a batch to it."""
-    with open(path, "ab" if append else "wb") as file:
+    """Begins a local run file, and gives the function that adds a batch to it.
 
-        def write_frame(message: pa.Buffer | bytes) -> None:
-            file.write(_FRAME.pack(len(message), xxh3_64_intdigest(message)))
-            file.write(message)
+    The file is open only while it is written, as a task may have thousands of these at once.
+    """
 
-        def write(batch: pa.RecordBatch) -> None:
-            # Even pieces: a sliver would make a merge go through a round for a few rows.
-            pieces = min(max(round(batch.nbytes / BATCH_BYTES), 1), len(batch))
+    def write(batch: pa.RecordBatch) -> None:
+        # Even pieces: a sliver would make a merge go through a round for a few rows.
+        pieces = min(max(round(batch.nbytes / BATCH_BYTES), 1), len(batch))
+        with open(path, "ab") as file:
             for piece in range(pieces):
                 start, stop = len(batch) * piece // pieces, len(batch) * (piece + 1) // pieces
-                write_frame(batch.slice(start, stop - start).serialize())
+                _write_frame(file, batch.slice(start, stop - start).serialize())
 
+    with open(path, "ab" if append else "wb") as file:
         file.write(SIGNATURE)
-        write_frame(schema.serialize())
-        yield write
-        write_frame(b"")
+        _write_frame(file, schema.serialize())
+    yield write
+    with open(path, "ab") as file:
+        _write_frame(file, b"")
 
 
 def write_run(path: Path | str, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
@@ -85,6 +86,11 @@ def read_run(run: Run) -> Iterator[pa.RecordBatch]:
 def rows_within(batch: pa.RecordBatch, size: int) -> int:
     """How many of the batch's rows take about `size` bytes."""
     return max(1, len(batch) * size // max(1, batch.nbytes))
+
+
+def _write_frame(file: IO[bytes], message: pa.Buffer | bytes) -> None:
+    file.write(_FRAME.pack(len(message), xxh3_64_intdigest(message)))
+    file.write(message)
 
 
 def _messages(file: IO[bytes], offset: int, name: str) -> Iterator[pa.Buffer]:

@@ -17,6 +17,7 @@ class Context:
     scratch: Path  # a local folder, removed when the instance ends
     folder: Path  # a local folder for files that later stages read
     location: storage.Location  # where they find `folder`, once the instance has succeeded
+    sorters: int = 0  # the steps that share half of the memory, once all are set up
     counters: Counter[str] = field(default_factory=Counter)
     stamps: dict[str, str | None] = field(default_factory=dict)
     written: set[str] = field(default_factory=set)

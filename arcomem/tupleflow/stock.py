@@ -5,6 +5,7 @@ Arrow is imported where it is used, so that verifying a job does not wait for it
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,10 +13,12 @@ from arcomem import storage
 from arcomem.storage.manifest import MANIFEST
 from arcomem.tupleflow.parameters import ClassName, InputPath, OutputPath, Parameter
 from arcomem.tupleflow.steps import Processor, Source, StandardStep
-from arcomem.tupleflow.types import declared_order, parse_order, tuple_type, type_name
+from arcomem.tupleflow.types import declared_order, parse_order, schema_of, tuple_type, type_name
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+    from arcomem.sorting import ExternalSorter
 
 
 @tuple_type("+filename")
@@ -93,12 +96,7 @@ class Sorter(StandardStep):
                 raise ValueError(f"the reducer needs the order '{reducer.input_order}'.")
 
     def setup(self) -> None:
-        from arcomem.sorting import ExternalSorter
-        from arcomem.tupleflow.types import schema_of
-
-        memory = self.memory or self.context.memory // 2
-        schema, order = schema_of(self.type), parse_order(self.order)
-        self._sorter = ExternalSorter(schema, order, memory, self.context.scratch, self._reduce)
+        self.context.sorters += 1
         self._held = 0
 
     def process_batch(self, batch: "pa.RecordBatch") -> None:
@@ -112,6 +110,14 @@ class Sorter(StandardStep):
 
     def close(self) -> Iterator["pa.RecordBatch"]:
         return self._sorter.sorted()
+
+    @cached_property
+    def _sorter(self) -> "ExternalSorter":
+        from arcomem.sorting import ExternalSorter
+
+        memory = self.memory or self.context.memory // 2 // self.context.sorters
+        schema, order = schema_of(self.type), parse_order(self.order)
+        return ExternalSorter(schema, order, memory, self.context.scratch, self._reduce)
 
     def _reduce(self, batches: Iterator["pa.RecordBatch"]) -> Iterable["pa.RecordBatch"]:
         from arcomem.tupleflow.flow import through

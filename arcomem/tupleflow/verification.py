@@ -15,7 +15,7 @@ from arcomem.tupleflow.stage_check import StageCheck
 from arcomem.tupleflow.types import declared_order
 
 DEFAULT_HASH_COUNT = "10"
-MAX_HASH_COUNT = 500  # a producer holds a file open for each partition
+MAX_HASH_COUNT = 500  # each producer writes a file for each partition
 
 Stages = dict[str, StagePlan]
 

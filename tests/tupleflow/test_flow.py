@@ -3,6 +3,7 @@
 import pytest
 
 from arcomem.common.errors import ConfigurationError
+from arcomem.engines import JvmArgs
 from arcomem.tupleflow import Input, Job, JobFailed, Multi, Output, run_job, sort, step
 from arcomem.tupleflow.stage_check import MAX_LINKS
 
@@ -261,3 +262,16 @@ def test_the_longest_stage_runs_and_a_longer_is_refused(nested, job_with, run, r
     job.stage("longer", "mine.Numbers", "mine.Pass", *links)
     with pytest.raises(ConfigurationError, match="100 steps at most"):
         run(job)
+
+
+@pytest.mark.parametrize("sorters, spills", [(1, False), (4, True)])
+def test_a_stages_sorters_share_its_memory(sorters, spills, job_with, engine, tmp_path):
+    job = job_with("""
+    class Spills(Processor):
+        def process_batch(self, batch):
+            self.increment_counter("spills", len(list(self.context.scratch.iterdir())))
+    """)
+    groups = [[sort(ITEM, "-n"), "mine.Spills"]] * sorters
+    job.stage("only", step("mine.Numbers", upto=50_000), Multi(*groups))
+    result = run_job(job, engine, tmp_path / "tmp", JvmArgs.parse("-Xmx20m"))
+    assert bool(result.counters["spills"]) == spills

@@ -124,3 +124,9 @@ def test_the_manuals_examples_run(tmp_path, rows):
     (tmp_path / "manual.py").write_text("\n".join(blocks(page, "python")))
     shell("python manual.py", tmp_path)
     assert sum(int(row[1]) for row in rows("counts.tsv")) == sum(int(n) for _, n in words)
+
+
+def test_partitions_may_outnumber_the_open_files_allowed(example, cli, rows):
+    few = partial(resource.setrlimit, resource.RLIMIT_NOFILE, (100, 100))
+    cli("tupleflow", "local", example, "tmp", "-phashCount=110", "--workers=2", preexec_fn=few)
+    assert rows("counts.tsv") == [["a", "1"], ["cat", "2"], ["dog", "1"], ["the", "2"]]
