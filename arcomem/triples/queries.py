@@ -34,6 +34,8 @@ _REASONS = {
 _BRACKET_OR_OPERATOR = re.compile(
     r"[][(){}]|\|\|?|&&|[-+*/!^;,]|\.(?!\d)|\b(?:BIND|FILTER)\b", re.I
 )
+_SENTENCE = re.compile(r"\b[A-Z][A-Za-z]* (?:[\w*]+ )+\w+")
+_CHARACTER_CLASS = re.compile(r"(,|^expected)\s+\[.*", re.DOTALL)
 _CODE_POINT = re.compile(r"\\u([0-9A-Fa-f]{4})|\\U(000[0-9A-Fa-f]{5}|0010[0-9A-Fa-f]{4})")
 
 
@@ -57,6 +59,8 @@ def read_query(argument: str) -> str:
 
 
 def check_query(sparql: str) -> None:
+    if not sparql.strip():
+        raise QueryError("The query is empty.")
     if len(sparql) > MAX_QUERY_CHARACTERS:
         raise QueryError(f"A query may have {MAX_QUERY_CHARACTERS:,} characters at most.")
     _check_syntax(sparql)
@@ -120,5 +124,8 @@ def _explain(error: Exception, sparql: str) -> str:
         return str(error)
     line, column = int(place[1]), int(place[2])
     before = sparql.split("\n")[line - 1][: column - 1][-60:]
-    expected = " ".join(place[3].split())[:200]
-    return f"at line {line}, column {column}, after {before!r}: {expected}"
+    # The parser lists its own sentences, if it has any, among the tokens that it could have taken.
+    sentence = _SENTENCE.search(place[3])
+    expected = " ".join(_CHARACTER_CLASS.sub("", place[3]).split())[:200]
+    cause = sentence[0] if sentence else expected or "it can't go on like this"
+    return f"at line {line}, column {column}, after {before!r}: {cause}."

@@ -60,8 +60,9 @@ def test_refused_keywords_are_fine_as_names_and_text(store):
     "sparql, message",
     [
         ("SELECT *\n{ ?s ?p }", "line 2, column"),
-        ("SELECT * { ?s foaf:name ?o }", "foaf"),
-        ("", "not valid SPARQL"),
+        ("SELECT * { ?s foaf:name ?o }", "foaf:name': Prefix not found.$"),
+        ("SELECT ?s { ?s ?p ?o } GROUP BY ?p", "': The SELECT contains a variable that is unbound"),
+        ("\n", "is empty"),
         ("ASK { FILTER(<urn:function>(1)) }", "urn:function"),
         ("ASK { ?s ?p '\ud800' }", "not valid SPARQL"),
         ("DELETE WHERE { ?s ?p ?o }", "DELETE is not allowed"),

@@ -14,7 +14,7 @@ from arcomem.storage.manifest import Format, read_manifest, verify, write_manife
 from arcomem.triples.embedded.parts import read_blocks
 
 FORMAT = Format("triple index", 1)
-BATCH_BYTES = 24 * 2**20  # of N-Triples held by each loader, which is what bounds memory
+BATCH_BYTES = 12 * 2**20  # of N-Triples held by each loader, which is what bounds memory
 LOADERS = 2
 REMOVAL_COST = 2  # removing a triple takes as long as loading about this many
 MAX_PATCH_BATCHES = 8  # each costs a pass over all parts; beyond this, building anew is quicker
