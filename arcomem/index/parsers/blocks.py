@@ -50,9 +50,8 @@ class FileRange:
         """The lines that aren't blank, each after its place as `fault` takes it."""
         for offset, block in self.blocks(b"\n"):
             for number, line in enumerate(decode(block).split("\n")):
-                if line := line.strip(" \r\ufeff"):
-                    if not line.isspace():
-                        yield offset, number, line
+                if (line := line.strip(" \r\ufeff")) and not line.isspace():
+                    yield offset, number, line
 
     def fault(self, offset: int, lines: int, message: str) -> ArcomemError:
         """An error that is some lines into a block. Only now are the earlier ones counted."""

@@ -41,7 +41,8 @@ def expand(paths: Iterable[str | os.PathLike[str]]) -> list[storage.Location]:
 def file_shares(locations: Sequence[storage.Location], split_bytes: int) -> Iterator[Share]:
     """Each file once. Only large files and those named like archives are opened yet."""
     parents = [os.path.dirname(location.rstrip("/")) for location in locations]
-    root = os.path.commonprefix([f"{parent.rstrip('/')}/" for parent in parents]).rpartition("/")[0]
+    shared = os.path.commonprefix([f"{p.rstrip('/')}/" for p in parents])  # noqa: RUF071
+    root = shared.rpartition("/")[0]
     seen = set()
     for location in locations:
         for file in _files_in(location):
