@@ -41,6 +41,8 @@ LINKS_PROCESS = """
 
 
 def run(data: Path, scratch: Path) -> Iterator[Row]:
+    if not (data / "crawl").is_dir():
+        return
     for suite in (text_extraction, shared_scan, throughput, pagerank):
         (scratch / suite.__name__).mkdir()
         yield from suite(data / "crawl", scratch / suite.__name__)
@@ -58,8 +60,8 @@ def text_extraction(crawl: Path, folder: Path) -> Iterator[Row]:
         return measure([sys.executable, PEERS / f"{name}_text.py", crawl, folder / name])
 
     _configure(folder, "ExtractText", "--set=text.language=false", "--set=text.triples=false")
-    peers = {name: partial(peer, name) for name in ("bare", "datatrove")}
-    times = race({"ours": ours} | peers)
+    times = race({"ours": ours, "bare": partial(peer, "bare")})
+    times["datatrove"] = peer("datatrove")  # once, as it takes the longest by far
     ours_read, bare_read = _pages(folder / "arcomem-work/output/text"), _pages(folder / "bare")
     agreeing = sum(ours_read.get(url) == text for url, text in bare_read.items())
     assert agreeing >= 0.99 * len(bare_read), f"{agreeing} of {len(bare_read)} texts agree"
@@ -86,11 +88,11 @@ def shared_scan(crawl: Path, folder: Path) -> Iterator[Row]:
 
 
 def throughput(crawl: Path, folder: Path) -> Iterator[Row]:
-    """Each module alone, as its template configures it, on a quarter of the crawl."""
+    """Each module alone, as its template configures it, on an eighth of the crawl."""
     (folder / "light.py").write_text(LIGHT)
     (folder / "light.xml").write_text(LIGHT_PROCESS.format("light"))
     _configure(folder, "light")
-    measure([ARCOMEM, "ingest", *sorted(crawl.iterdir())[::4]], cwd=folder)
+    measure([ARCOMEM, "ingest", *sorted(crawl.iterdir())[::8]], cwd=folder)
     reading = _run(folder).wall
     captures = _processes(folder)[0]["totals"]["records"]
     _configure(folder, "--all")

@@ -10,7 +10,7 @@ from arcomem.process import Pair
 from arcomem.triples.vocabulary import DCTERMS, capture_iri
 from arcomem_modules.selection import HTML, is_document
 
-_LANGUAGE_SAMPLE = 2000  # characters
+_LANGUAGE_SAMPLE = 1000  # characters
 _ROW_GROUP_BYTES = 16 * 2**20
 
 
@@ -70,7 +70,7 @@ def _language(text: str) -> str | None:
     import py3langid
 
     start = max(0, (len(text) - _LANGUAGE_SAMPLE) // 2)
-    sample = " ".join(text[start : start + _LANGUAGE_SAMPLE].split() or text.split()[:300])
+    sample = " ".join(text[start : start + _LANGUAGE_SAMPLE].split() or text.split()[:150])
     return py3langid.classify(sample)[0] if any(map(str.isalpha, sample)) else None
 
 

@@ -2,11 +2,12 @@
 
 from datetime import UTC, datetime
 
+from arcomem_modules.metadata import CaptureMetadata
+from arcomem_modules.statistics import CrawlStatistics
+
 from arcomem import Resource
 from arcomem.testing import run_module
 from arcomem.triples.vocabulary import ARCOMEM, DCTERMS, PROV, SCHEMA, capture_iri
-from arcomem_modules.metadata import CaptureMetadata
-from arcomem_modules.statistics import CrawlStatistics
 from tests.projects import process
 from tests.warcs import response, revisit, write_warc
 

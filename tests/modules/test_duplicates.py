@@ -2,14 +2,14 @@ import random
 from datetime import UTC, datetime
 
 import pytest
+from arcomem_modules.duplicates.exact import ExactDuplicates
+from arcomem_modules.duplicates.near import NearDuplicates
+from arcomem_modules.selection import is_document
 
 from arcomem import Resource
 from arcomem.archive import read_resources
 from arcomem.testing import run_module
 from arcomem.triples.vocabulary import ARCOMEM, capture_iri
-from arcomem_modules.duplicates.exact import ExactDuplicates
-from arcomem_modules.duplicates.near import NearDuplicates
-from arcomem_modules.selection import is_document
 
 
 def text(name, words, year=2020, **options):

@@ -3,12 +3,12 @@ import re
 from importlib.util import find_spec
 
 import pytest
+from arcomem_modules.entities.phrases import Phrases
+from arcomem_modules.entities.process import SampleGateProcess
 
 from arcomem import ArcomemError, Resource
 from arcomem.testing import run_module
 from arcomem.triples.vocabulary import ARCOMEM, RDF, SCHEMA
-from arcomem_modules.entities.phrases import Phrases
-from arcomem_modules.entities.process import SampleGateProcess
 
 
 def mentions(text, **config):
@@ -56,7 +56,7 @@ NAMES = {
     "tabs": "Zoë O'Brien\tPerson\nSmith, Sons\tOrganization\n",
     "commas": 'Zoë O\'Brien, person\n"Smith, Sons",Organisation',
     "semicolons": "sep=;\r\nName;Type\r\nZoë O'Brien;Person\r\n;\r\nSmith, Sons;Organization\r\n",
-    "other columns": 'List\n\n,type,note,name\n,Person,x,Zoë O\'Brien\n,Organization,,"Smith, Sons"',
+    "other columns": 'List\n,type,note,name\n,Person,x,Zoë O\'Brien\n,Organization,,"Smith, Sons"',
     "decomposed": " Zoe\u0308  O’Brien \tPerson\t\nSmith, Sons\tOrganization\n\n",
 }
 
@@ -115,10 +115,11 @@ def test_a_model_without_the_extra_says_what_to_install():
 @pytest.mark.ner
 def test_a_model_finds_people_organisations_and_places():
     filler = "the tide came in and went out again. " * 40  # so that there are several passages
-    text = f"😀 {filler}On 5 March 2014, Angela Merkel visited Siemens in Munich."
+    menu = "Home | Arts & Music | Computers & Technology\n"
+    text = f"{menu}😀 {filler}On 5 March 2014, Tim Berners-Lee visited Siemens in Munich."
     assert mentions(text, model="dslim/bert-base-NER") == [
         ("5 March 2014", "Date", "urn:arcomem:date:2014-03-05"),
-        ("Angela Merkel", "Person", "urn:arcomem:person:Angela%20Merkel"),
+        ("Tim Berners-Lee", "Person", "urn:arcomem:person:Tim%20Berners-Lee"),
         ("Siemens", "Organization", "urn:arcomem:organization:Siemens"),
         ("Munich", "Place", "https://sws.geonames.org/2867714/"),
     ]

@@ -1,13 +1,13 @@
 import io
 
 import pytest
+from arcomem_modules.images import SampleImageProcess
 from PIL import Image
 
 from arcomem import Resource
 from arcomem.archive import read_resources
 from arcomem.testing import run_module
 from arcomem.triples.vocabulary import ARCOMEM, SCHEMA, capture_iri
-from arcomem_modules.images import SampleImageProcess
 
 
 def saved(image, format="PNG", **options):

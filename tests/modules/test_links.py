@@ -4,16 +4,16 @@ import random
 
 import networkx as nx
 import pytest
+from arcomem_modules.links.anchors import AnchorText
+from arcomem_modules.links.extraction import ExtractLinks
+from arcomem_modules.links.graphs import DomainGraph, PageGraph
+from arcomem_modules.links.pagerank import PageRank
 from networkx.algorithms.link_analysis.pagerank_alg import _pagerank_python
 from rdflib import URIRef
 
 from arcomem import ArcomemError, Resource
 from arcomem.testing import run_module
 from arcomem.triples.vocabulary import ARCOMEM, SCHEMA, mint
-from arcomem_modules.links.anchors import AnchorText
-from arcomem_modules.links.extraction import ExtractLinks
-from arcomem_modules.links.graphs import DomainGraph, PageGraph
-from arcomem_modules.links.pagerank import PageRank
 
 A, NEWS, WWW = "http://a.example/", "http://news.bbc.co.uk/", "http://www.bbc.co.uk/"
 LINKS = [

@@ -3,12 +3,12 @@ import json
 from datetime import UTC, datetime
 
 import pyarrow.parquet as pq
+from arcomem_modules.text import ExtractText
 
 from arcomem import Resource
 from arcomem.archive import read_resources
 from arcomem.testing import run_module
 from arcomem.triples.vocabulary import DCTERMS, capture_iri
-from arcomem_modules.text import ExtractText
 
 STORY = "A winter storm closed the harbour, and the ferries stayed in port for the whole week."
 FRENCH = "Le musée conserve une archive numérique des cartes marines de la région."

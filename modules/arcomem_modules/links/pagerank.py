@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterator, Mapping
+from itertools import chain, compress
 from typing import TYPE_CHECKING, Any
 
 from xxhash import xxh3_64_intdigest
@@ -39,21 +40,19 @@ class PageRank(LocalProcess):
         for urls in self._pages():
             hashes.extend(map(xxh3_64_intdigest, map(str.encode, urls)))
             lengths.append(len(urls))
-        distinct, nodes = np.unique(hashes, return_inverse=True)
-        starts = np.cumsum(lengths) - np.asarray(lengths)
-        sources = nodes[starts]
-        ranks = _ranks(np.repeat(sources, lengths), nodes, len(distinct), self.config["damping"])
-        is_captured, is_written = np.zeros((2, len(distinct)), bool)
-        is_captured[sources] = True
         self.increment_counter("records", len(lengths))
-        for urls, start in zip(self._pages(), starts, strict=True):
-            own = nodes[start : start + len(urls)]
-            for place in np.flatnonzero(~is_written[own]).tolist():
-                url, node = urls[place], own[place]
-                is_written[node] = True
-                if is_captured[node]:
-                    self.triple_store.add(page_iri(url), ARCOMEM.pageRank, float(ranks[node]))
-                yield url, {"pagerank": float(ranks[node])}
+        _, firsts, nodes = np.unique(hashes, return_index=True, return_inverse=True)
+        sources = nodes[np.cumsum(lengths) - np.asarray(lengths)]
+        ranks = _ranks(np.repeat(sources, lengths), nodes, len(firsts), self.config["damping"])
+        is_first = np.zeros(len(nodes), bool)
+        is_first[firsts] = True
+        nodes = nodes[is_first]
+        distinct = compress(chain.from_iterable(self._pages()), is_first.data)
+        columns = distinct, ranks[nodes].data, np.isin(nodes, sources).data
+        for url, rank, is_captured in zip(*columns, strict=True):
+            if is_captured:
+                self.triple_store.add(page_iri(url), ARCOMEM.pageRank, rank)
+            yield url, {"pagerank": rank}
 
     def _pages(self) -> Iterator[list[str]]:
         """For each capture, its URL and then the others that it links to, once each."""
