@@ -34,6 +34,11 @@ def flat_kernel(function: Callable[..., Any]) -> Any:
     return kernel(function, _nrt=False)
 
 
+def compiled_for(function: Any, *examples: Any) -> Callable[..., Any]:
+    """A kernel's code for arguments of just these types. It checks none, so a call is quick."""
+    return function.compile(tuple(map(numba.typeof, examples)))
+
+
 def routine(function: Callable[..., Any]) -> Any:
     """Compile a function that only compiled code calls, which takes less time than a kernel."""
     return _callee(function, forceinline=False)

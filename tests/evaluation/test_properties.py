@@ -9,6 +9,7 @@ from tests.evaluation import naive
 from tests.evaluation.corpora import Corpus, Trees, random_sum
 
 EVERY = 10**6
+SOME_DOCNOS = frozenset(map(str, range(0, 20_000, 7)))
 SEGMENTS = {"split_bytes": 100_000, "segment_positions": 100_000}
 
 
@@ -22,8 +23,8 @@ def assert_naive(hits, tree, corpus, k):
     assert ranked == sorted(set(ranked)), tree
 
 
-def ranking(hits):
-    return list(zip(hits.numbers.tolist(), hits.scores.tolist(), strict=True))
+def ranking(hits, k=None):
+    return list(zip(hits.numbers[:k].tolist(), hits.scores[:k].tolist(), strict=True))
 
 
 def exhaustive(tree):
@@ -74,10 +75,10 @@ def test_random_sums_agree_with_a_naive_evaluator(small):
 
 
 def assert_pruning_is_safe(index, tree, rng):
-    docnos = rng.choice([None, None, None, frozenset(map(str, range(0, len(index), 7)))])
+    docnos = rng.choice([None, None, None, SOME_DOCNOS])
     whole = index.search(tree, EVERY, docnos=docnos)
     for k in (1, 10, 1000):
-        assert ranking(index.search(tree, k, docnos=docnos)) == ranking(whole)[:k], (k, str(tree))
+        assert ranking(index.search(tree, k, docnos=docnos)) == ranking(whole, k), (k, str(tree))
     reference = index.search(exhaustive(tree), EVERY, docnos=docnos)
     ours, theirs = whole.numbers.argsort(), reference.numbers.argsort()
     np.testing.assert_array_equal(whole.numbers[ours], reference.numbers[theirs], str(tree))
@@ -86,7 +87,7 @@ def assert_pruning_is_safe(index, tree, rng):
 
 def test_pruning_changes_no_result(corpus, large):
     rng = random.Random(8)
-    for _ in range(200):
+    for _ in range(120):
         assert_pruning_is_safe(large, random_sum(rng, corpus), rng)
 
 

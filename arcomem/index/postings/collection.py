@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from arcomem.common.errors import DamagedError
 from arcomem.common.jit import kernel
-from arcomem.index.postings.cursor import CURSOR, read_positions, rewind, seek, unpack
+from arcomem.index.postings.cursor import CURSOR, count_at, read_positions, rewind, seek, unpack
 from arcomem.index.postings.lanes import LANES
 from arcomem.index.postings.lexicon import encode_terms, list_terms, open_list
 from arcomem.index.postings.memory import address_of
@@ -24,15 +25,19 @@ class ListFiles:
     def __init__(self, files: Sequence[PagedFile], bases: np.ndarray) -> None:
         self._files = files
         self._descriptions = np.array([file.description for file in files], FILE)
-        self._bases = bases
+        self.arguments = self._descriptions, bases
 
     def run(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """Calls a kernel with the files, each one's first document (and the end), and the rest."""
         try:
-            return function(self._descriptions, self._bases, *arguments)
+            return function(*self.arguments, *arguments)
         except DamagedPage:
-            file = self._files[self._descriptions["damaged"].argmax()]
-            raise damaged(file.path, "a page fails its checksum") from None
+            raise self.damage() from None
+
+    def damage(self) -> DamagedError:
+        """The error for the file in which a kernel has met a `DamagedPage`."""
+        file = self._files[self._descriptions["damaged"].argmax()]
+        return damaged(file.path, "a page fails its checksum")
 
     def vocabulary(self, segment: int) -> list[str]:
         """The terms of one segment, in no useful order."""
@@ -144,7 +149,7 @@ def _read_counts(
                 unpack(cursor)
                 for i in range(cursor.size):
                     documents[read + i] = cursor.documents[i]
-                    counts[read + i] = cursor.counts[i]
+                    counts[read + i] = count_at(cursor, i)
                 read += cursor.size
 
 

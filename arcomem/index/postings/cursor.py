@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from arcomem.common.jit import flat_routine, inner_loop
-from arcomem.index.postings.bits import open_frame
+from arcomem.index.postings.bits import open_frame, read_bits
 from arcomem.index.postings.blocks import BLOCK, DOCUMENT, END, POSITIONS, POSTINGS, cell
 from arcomem.index.postings.lanes import (
     LANES,
@@ -19,16 +19,17 @@ from arcomem.index.postings.lanes import (
     store_lanes,
     times,
 )
+from arcomem.index.postings.memory import prefetch
 
 _LIST = ("df", "cf", "base", "blocks", "table", "postings", "positions", "end")
 _PLACE = ("block", "at")  # the current block, and the current posting within it
-_UNPACKED = ("unpacked", "limit", "size")  # which block, the least document after it, its postings
-_LOCATED = ("located", "first_bit")  # the block whose `widths` and `bit_ends` are known
+_UNPACKED = ("unpacked", "limit", "size", "counts_bit", "count_width")  # `limit` is past its last
+_LOCATED = ("located", "first_bit")  # the block whose `counts`, `widths` and `bit_ends` are known
 
 CURSOR = np.dtype(
     [(name, np.int32, BLOCK) for name in ("documents", "counts", "widths")]
     + [("bit_ends", np.uint32, BLOCK)]
-    + [(name, np.int64) for name in (*_LIST, *_PLACE, *_UNPACKED, *_LOCATED, "padding")],
+    + [(name, np.int64) for name in (*_LIST, *_PLACE, *_UNPACKED, *_LOCATED)],
     align=True,
 )
 
@@ -79,21 +80,31 @@ def rank(cursor: Any, target: int) -> int:
 
 @flat_routine
 def unpack(cursor: Any) -> None:
-    """Unpacks the current block's documents and counts, unless that is done."""
+    """Unpacks the current block's documents, unless that is done. Counts are read in place."""
     block = cursor.block
     if block == cursor.unpacked:
         return
     size = min(BLOCK, cursor.df - block * BLOCK)
     bit, width = open_frame((cursor.postings + cell(cursor.table, block, POSTINGS)) * 8)
-    counts, count_width = open_frame(bit + size * width)
+    cursor.counts_bit, cursor.count_width = open_frame(bit + size * width)
     last = block_limit(cursor, block - 1) - 1
     for at in range(0, BLOCK, LANES):
         documents = ascending(bit + at * width, width, last, size - at)
         store_lanes(cursor.documents, at, documents)
-        store_lanes(cursor.counts, at, plus(read_lanes(counts + at * count_width, count_width), 1))
         last = last_lane(documents)
     cursor.unpacked, cursor.size = block, size
     cursor.limit = cursor.documents[np.uint64(size - 1)] + 1
+
+
+@inner_loop
+def count_at(cursor: Any, at: int) -> int:
+    return read_bits(cursor.counts_bit + at * cursor.count_width, cursor.count_width) + 1
+
+
+@inner_loop
+def read_counts(cursor: Any, at: int) -> Any:
+    """The lanes of counts from a posting on."""
+    return plus(read_lanes(cursor.counts_bit + at * cursor.count_width, cursor.count_width), 1)
 
 
 @inner_loop
@@ -115,13 +126,22 @@ def open_positions(cursor: Any) -> tuple[int, int, int]:
     return cursor.first_bit + cursor.bit_ends[at] - width * count, width, count
 
 
+@inner_loop
+def prefetch_positions(cursor: Any) -> None:
+    """Lets the current block's first positions come from memory while its postings do."""
+    start = cursor.positions + cell(cursor.table, cursor.block, POSITIONS)
+    for line in range(3):
+        prefetch(start + 64 * line)
+
+
 @flat_routine
 def _locate_positions(cursor: Any) -> None:
     bit, width = open_frame((cursor.positions + cell(cursor.table, cursor.block, POSITIONS)) * 8)
     total = 0
     for at in range(0, BLOCK, LANES):
-        widths = read_lanes(bit + at * width, width)
-        ends = running_sum(times(widths, load_lanes(cursor.counts, at)), total)
+        counts, widths = read_counts(cursor, at), read_lanes(bit + at * width, width)
+        ends = running_sum(times(counts, widths), total)
+        store_lanes(cursor.counts, at, counts)
         store_lanes(cursor.widths, at, widths)
         store_lanes(cursor.bit_ends, at, ends)
         total = last_lane(ends)
@@ -135,6 +155,9 @@ def read_positions(cursor: Any, origin: int, positions: np.ndarray, start: int) 
     Up to LANES elements after that are written too.
     """
     bit, width, count = open_positions(cursor)
+    if count == 1:
+        positions[np.uint64(start)] = origin + read_bits(bit, width)
+        return start + 1
     last, done = origin - 1, 0
     while done < count:
         places = ascending(bit + done * width, width, last, count - done)

@@ -1,7 +1,7 @@
 """Score operators. The candidates are settled first, and then every node scores them all."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import reduce
+from functools import lru_cache, partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -9,21 +9,15 @@ import numpy as np
 from arcomem.index.postings.weighting import dirichlet_penalties, weigh
 from arcomem.index.scorers import DIRICHLET, Scorer
 from arcomem.retrieval.evaluation.lists import Counts
+from arcomem.retrieval.evaluation.sets import DocumentSet
 
 
-class Candidates:
-    """The ascending documents that are to be scored."""
+class Lengths:
+    """Each document's length, as a whole or within one field."""
 
-    def __init__(self, documents: np.ndarray, total: int) -> None:
-        self.documents = documents
-        self._places = np.full(total, len(documents), np.int32)
-        self._places[documents] = np.arange(len(documents))
-
-    def spread(self, documents: np.ndarray, values: np.ndarray) -> np.ndarray:
-        """A value for each candidate: the one given for its document, or else 0."""
-        spread = np.zeros(len(self.documents) + 1)
-        spread[self._places[documents]] = values
-        return spread[:-1]
+    def __init__(self, values: np.ndarray) -> None:
+        self.values, self.total = values, int(values.sum())
+        self.penalties = lru_cache(4)(partial(dirichlet_penalties, lengths=values))
 
 
 class Belief(NamedTuple):
@@ -33,27 +27,27 @@ class Belief(NamedTuple):
     """
 
     proposals: list[np.ndarray]
-    score: Callable[[Candidates], np.ndarray]
+    score: Callable[[DocumentSet], np.ndarray]
 
-    def proposed(self, total: int) -> np.ndarray:
-        """Whether each document is a candidate."""
-        mask = np.full(total, not self.proposals)
-        for documents in self.proposals:
-            mask[documents] = True
-        return mask
+    def candidates(self, total: int, allowed: np.ndarray | None = None) -> DocumentSet:
+        lists = self.proposals or [np.arange(total)]
+        return DocumentSet(lists if allowed is None else [d[allowed[d]] for d in lists], total)
 
 
-def scored(scorer: Scorer, matches: Counts, lengths: np.ndarray, tokens: int) -> Belief:
+def scored(scorer: Scorer, matches: Counts, lengths: Lengths) -> Belief:
     """A built-in scorer, over documents that have the given lengths."""
     documents, counts = matches
     starts, cf, df = np.array([0, len(counts)]), np.array([counts.sum()]), np.array([len(counts)])
-    absent, gains = weigh(scorer, starts, counts, lengths[documents], cf, df, tokens, len(lengths))
+    own, totals = lengths.values.take(documents), (lengths.total, len(lengths.values))
+    absent, gains = weigh(scorer, starts, counts, own, cf, df, *totals)
 
-    def score(candidates: Candidates) -> np.ndarray:
-        scores = candidates.spread(documents, gains) + absent
+    def score(candidates: DocumentSet) -> np.ndarray:
         if scorer.kind == DIRICHLET:
-            scores += dirichlet_penalties(scorer.first, lengths[candidates.documents])
-        return scores
+            scores = lengths.penalties(scorer.first).take(candidates.documents)
+            scores += absent[0]
+        else:
+            scores = np.full(len(candidates.documents), absent[0])
+        return candidates.add_to(scores, documents, gains)
 
     return Belief([documents], score)
 
@@ -61,12 +55,12 @@ def scored(scorer: Scorer, matches: Counts, lengths: np.ndarray, tokens: int) ->
 def binned(bins: Counts, step: float, penalties: np.ndarray) -> Belief:
     gains = bins.counts * step
     return Belief(
-        [bins.documents], lambda c: c.spread(bins.documents, gains) + penalties[c.documents]
+        [bins.documents], lambda c: c.add_to(penalties[c.documents], bins.documents, gains)
     )
 
 
 def prior(values: np.ndarray) -> Belief:
-    return Belief([], lambda candidates: values[candidates.documents])
+    return Belief([], lambda candidates: values.take(candidates.documents))
 
 
 def scale(child: Belief, weight: float) -> Belief:
@@ -104,8 +98,11 @@ def negation(child: Belief) -> Belief:
     return Belief([], lambda candidates: np.log1p(-_probability(child.score(candidates))))
 
 
-def filtered(child: Belief, passes: np.ndarray) -> Belief:
-    return Belief([np.flatnonzero(child.proposed(len(passes)) & passes)], child.score)
+def filtered(child: Belief, condition: Belief, required: bool, total: int) -> Belief:
+    documents = child.candidates(total).documents
+    return Belief(
+        [documents[condition.candidates(total).holds(documents) == required]], child.score
+    )
 
 
 def _joint(

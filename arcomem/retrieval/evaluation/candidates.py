@@ -9,10 +9,10 @@ import numpy as np
 
 from arcomem.common.jit import inner_loop, routine
 from arcomem.index.postings.blocks import END
-from arcomem.index.postings.cursor import rank, seek, unpack
+from arcomem.index.postings.cursor import count_at, rank, read_counts, seek, unpack
 from arcomem.index.postings.lanes import LANES, load_lanes, store_lanes
-from arcomem.index.postings.memory import count_bits
 from arcomem.index.postings.weighting import fill_gains
+from arcomem.retrieval.evaluation.sets import add_member, count_members, place_of
 
 SPAN = 1 << 17  # the most documents over which lists are merged at once
 
@@ -43,7 +43,7 @@ def take_block(
     first, last = rank(cursor, start), rank(cursor, stop)
     for at in range(first, last, LANES):
         store_lanes(documents, size + at - first, load_lanes(cursor.documents, at))
-        store_lanes(counts, size + at - first, load_lanes(cursor.counts, at))
+        store_lanes(counts, size + at - first, read_counts(cursor, at))
     return size + last - first
 
 
@@ -51,25 +51,20 @@ def take_block(
 def merge(
     stage: Stage, staged: int, start: int, stop: int, documents: np.ndarray, gains: np.ndarray
 ) -> int:
-    """Sums the staged gains by document. Its place is the number of bits before its own."""
-    present, before, words = stage.present, stage.places, (stop - start + 63) >> 6
-    for word in range(words):
+    """Sums the staged gains by document, and returns the number of documents."""
+    present, before = stage.present[: (stop - start + 63) >> 6], stage.places
+    for word in range(len(present)):
         present[word] = 0
     for i in range(staged):
-        slot = stage.documents[i] - start
-        present[np.uint64(slot >> 6)] |= 1 << (slot & 63)
-    size = 0
-    for word in range(words):
-        before[word] = size
-        size += count_bits(present[word])
-    for place in range(size):
-        gains[place] = 0.0
+        add_member(present, stage.documents[i] - start)
+    size = count_members(present, before)
+    for i in range(size):
+        gains[i] = 0.0
     for i in range(staged):
-        slot = stage.documents[i] - start
-        earlier = present[np.uint64(slot >> 6)] & ((1 << (slot & 63)) - 1)
-        own = np.uint64(before[np.uint64(slot >> 6)] + count_bits(earlier))
-        documents[own] = start + slot
-        gains[own] += stage.gains[i]
+        document = stage.documents[i]
+        place = place_of(present, before, document - start)
+        documents[place] = document
+        gains[place] += stage.gains[i]
     return size
 
 
@@ -91,7 +86,7 @@ def consult(
         hit = np.uint64(hits)
         hits += found == documents[i]
         stage.documents[hit], stage.places[hit] = found, i
-        stage.counts[hit] = cursor.counts[np.uint64(cursor.at)]
+        stage.counts[hit] = count_at(cursor, cursor.at)
     fill_gains(weighting, stage.documents, stage.counts, lengths, stage.gains, 0, hits)
     for i in range(hits):
         gains[np.uint64(stage.places[i])] += stage.gains[i]

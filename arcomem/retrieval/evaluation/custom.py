@@ -10,8 +10,9 @@ import numpy as np
 from arcomem.common.code import load_class
 from arcomem.common.errors import ArcomemError, UsageError
 from arcomem.index.postings import Collection
-from arcomem.retrieval.evaluation.beliefs import Belief, Candidates
+from arcomem.retrieval.evaluation.beliefs import Belief
 from arcomem.retrieval.evaluation.lists import POSITION, Counts, Extents
+from arcomem.retrieval.evaluation.sets import DocumentSet
 from arcomem.retrieval.tree import Node
 
 Child = Extents | Counts | Belief
@@ -109,15 +110,14 @@ class Application:
         origins = np.repeat(candidates.documents << 32, np.array(list(map(len, found)), np.int64))
         return Extents(origins + pairs[:, 0], origins + pairs[:, 1])
 
-    def _scores(self, candidates: Candidates) -> np.ndarray:
+    def _scores(self, candidates: DocumentSet) -> np.ndarray:
         return np.array(self._ask("score", candidates, lambda score, _: float(score)), float)
 
-    def _candidates(self) -> Candidates:
-        total = self._collection.documents
-        return Candidates(np.flatnonzero(self.belief.proposed(total)), total)
+    def _candidates(self) -> DocumentSet:
+        return self.belief.candidates(self._collection.documents)
 
     def _ask(
-        self, method: str, candidates: Candidates, check: Callable[[Any, Document], Any]
+        self, method: str, candidates: DocumentSet, check: Callable[[Any, Document], Any]
     ) -> list[Any]:
         columns = [_values(child, candidates) for child in self._children]
         document, answers = None, []
@@ -140,7 +140,7 @@ class Application:
         created.setup()
         return created
 
-    def _documents(self, candidates: Candidates) -> Iterator[Document]:
+    def _documents(self, candidates: DocumentSet) -> Iterator[Document]:
         base, documents = 0, candidates.documents
         for reader in self._readers:
             end = base + sum(segment.count for segment in reader.segments)
@@ -150,7 +150,7 @@ class Application:
             base = end
 
 
-def _values(child: Child, candidates: Candidates) -> Iterable[Any]:
+def _values(child: Child, candidates: DocumentSet) -> Iterable[Any]:
     """What a child gives in each candidate, as plain Python values."""
     if isinstance(child, Belief):
         return child.score(candidates).tolist()

@@ -188,7 +188,7 @@ def _weigh(
         df += cursors[segment, term].df
     weighting = weightings[term]
     prepare(weighting, scorer, weight, float(cf), df, tokens, len(lengths))
-    weighting.typical = gain(weighting, float(cf // max(df, 1)), tokens // len(lengths))
+    weighting.typical = gain(weighting, float(cf // max(df, 1)), tokens // max(len(lengths), 1))
     while place and weightings[order[place - 1]].typical < weighting.typical:
         order[place] = order[place - 1]
         place -= 1

@@ -1,7 +1,7 @@
 """Evaluates any tree, an operator at a time over whole lists."""
 
 from collections.abc import Sequence
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from arcomem.common.errors import UsageError, suggest
 from arcomem.index.postings import Collection
 from arcomem.index.postings.collection import Bins
 from arcomem.retrieval.evaluation import beliefs, lists
-from arcomem.retrieval.evaluation.beliefs import Belief
+from arcomem.retrieval.evaluation.beliefs import Belief, Lengths
 from arcomem.retrieval.evaluation.custom import (
     Application,
     Child,
@@ -26,7 +26,7 @@ from arcomem.retrieval.evaluation.parameters import (
     weights_of,
     width_of,
 )
-from arcomem.retrieval.tree import COUNT_OPERATORS, DEFAULT, EXTENT_OPERATORS, OPERATORS, Node
+from arcomem.retrieval.tree import COUNT_OPERATORS, DEFAULT, EXTENT_OPERATORS, OPERATORS, Node, leaf
 
 _JOINTS = {"combine": beliefs.combine, "max": beliefs.maximum, "or": beliefs.disjunction}
 
@@ -52,6 +52,7 @@ class Interpreter:
         self._readers = readers
         segments = [segment.postings for reader in readers for segment in reader.segments]
         self.collection = Collection(segments)
+        self.lengths = lru_cache(16)(self._measure)
         # Bins are made from one index's statistics, so those of two can't be compared.
         self.binned = len(readers) == 1 and bool(segments) and all(s.binned for s in segments)
 
@@ -90,7 +91,8 @@ class Interpreter:
                 return Counts(*self.collection.postings.counts([node.name])[1:])
             case "synonym":
                 children = [self.counts(child) for child in children_of(node)]
-                return lists.add_counts(children, weights_of(node, least=0))
+                weights = weights_of(node, least=0)
+                return lists.add_counts(children, weights, self.collection.documents)
             case "band":
                 occurrences = [self.counts(child).documents for child in children_of(node)]
                 documents = reduce(lists.intersection, occurrences)
@@ -117,8 +119,8 @@ class Interpreter:
                 return beliefs.weighted_sum(list(map(self.belief, node.children)), weights_of(node))
             case "filreq" | "filrej":
                 condition, query = map(self.belief, children_of(node, 2))
-                occurs = condition.proposed(self.collection.documents)
-                return beliefs.filtered(query, occurs if node.operator == "filreq" else ~occurs)
+                required = node.operator == "filreq"
+                return beliefs.filtered(query, condition, required, self.collection.documents)
         return _JOINTS[node.operator](list(map(self.belief, node.children)))
 
     def _together(self, children: Sequence[Node], needed: np.ndarray | None) -> list[Extents]:
@@ -136,14 +138,18 @@ class Interpreter:
 
     def _feature(self, node: Node) -> Belief:
         (child,), scorer = children_of(node, 1), scorer_of(node)
-        lengths, tokens = self.collection.lengths, self.collection.tokens
-        if "field" in node.parameters:
-            name = str(node.parameters["field"])
-            child = Node("inside", {}, (child, Node("extents", {DEFAULT: name})))
-            begins, ends, _ = self._field(name)
-            lengths = np.bincount(begins >> 32, ends - begins, len(lengths)).astype(np.int32)
-            tokens = int(lengths.sum())
-        return beliefs.scored(scorer, self.counts(child), lengths, tokens)
+        if "field" not in node.parameters:
+            return beliefs.scored(scorer, self.counts(child), self.lengths())
+        name = str(node.parameters["field"])
+        within = Node("inside", {}, (child, leaf("extents", name)))
+        return beliefs.scored(scorer, self.counts(within), self.lengths(name))
+
+    def _measure(self, field: str | None = None) -> Lengths:
+        if field is None:
+            return Lengths(self.collection.lengths)
+        begins, ends, _ = self._field(field)
+        sums = np.bincount(begins >> 32, ends - begins, self.collection.documents)
+        return Lengths(sums.astype(np.int32))
 
     def _field(self, name: str) -> Extents:
         fields = self.collection.fields

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arcomem.retrieval.evaluation.proximity import Operands, match_inside, match_window
+from arcomem.retrieval.evaluation.sets import DocumentSet
 
 POSITION = 2**32 - 1  # masks the position in `document << 32 | position`
 
@@ -65,12 +66,14 @@ def inside(inner: Extents, outer: Extents) -> Extents:
     return inner.take(match_inside(inner.begins, inner.ends, outer.begins, outer.ends))
 
 
-def add_counts(children: Sequence[Counts], weights: Sequence[float]) -> Counts:
+def add_counts(children: Sequence[Counts], weights: Sequence[float], total: int) -> Counts:
     """A synonym's counts, which need no positions."""
-    documents = np.concatenate([child.documents for child in children])
-    counts = np.concatenate([c.counts * w for c, w in zip(children, weights, strict=True)])
-    order = documents.argsort(kind="stable")
-    return _totals(documents[order], counts[order])
+    weighted = [(child, weight) for child, weight in zip(children, weights, strict=True) if weight]
+    union = DocumentSet([child.documents for child, _ in weighted], total)
+    sums = np.zeros(len(union.documents))
+    for (documents, counts), weight in weighted:
+        union.add_to(sums, documents, counts * weight)
+    return Counts(union.documents, sums)
 
 
 def intersection(first: np.ndarray | None, second: np.ndarray) -> np.ndarray:

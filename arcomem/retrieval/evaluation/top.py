@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arcomem.common.jit import flat_routine, inner_loop, kernel, routine
+from arcomem.common.jit import flat_routine, inner_loop, routine
 
 FEW = 16  # Insertion sorts ranges up to this size.
 
@@ -86,17 +86,3 @@ def _insertion_sort(ranking: Ranking, low: int, high: int) -> None:
             documents[place], scores[place] = documents[place - 1], scores[place - 1]
             place -= 1
         documents[place], scores[place] = document, score
-
-
-def best_places(scores: np.ndarray, k: int) -> np.ndarray:
-    """Where the k best scores are, best first, and earliest first among equals."""
-    return _best_places(scores.clip(-1e300, 1e300), min(k, len(scores)))
-
-
-@kernel
-def _best_places(scores: np.ndarray, k: int) -> np.ndarray:
-    ranking = new_ranking(len(scores))
-    for i in range(len(scores)):
-        ranking.documents[i], ranking.scores[i] = i, scores[i]
-    select(ranking, len(scores), 0, k)
-    return ranking.documents[:k]

@@ -5,10 +5,22 @@ from typing import Any
 import numpy as np
 
 from arcomem.common.jit import inner_loop, routine
+from arcomem.index.postings.bits import read_bits
 from arcomem.index.postings.blocks import BLOCK, END, pack_postings
-from arcomem.index.postings.cursor import ascending, open_positions, read_positions, rewind, seek
+from arcomem.index.postings.cursor import (
+    ascending,
+    open_positions,
+    prefetch_positions,
+    rank,
+    read_positions,
+    rewind,
+    seek,
+    skip,
+    unpack,
+)
 from arcomem.index.postings.lanes import LANES, holds, last_lane
 from arcomem.index.postings.lexicon import SHORT_TABLE_AT, locate
+from arcomem.index.postings.memory import lowest_bit
 from arcomem.index.postings.pages import verify
 from arcomem.retrieval.evaluation.proximity import Operands, match_ordered, match_unordered
 
@@ -50,11 +62,14 @@ def pack_window(
     documents, counts = np.empty(rarest.df, np.int32), np.empty(rarest.df, np.int32)
     df = cf = 0
     document = seek(rarest, 0)
-    while document != END:
-        found = seek(second, document)
-        if found == END:
-            break
-        if found == document:
+    while document != END and skip(second, document):
+        prefetch_positions(second)
+        unpack(second)
+        following, places, second_places = _intersect(rarest, second)
+        while places:
+            rarest.at, second.at = lowest_bit(places), lowest_bit(second_places)
+            places, second_places = places & (places - 1), second_places & (second_places - 1)
+            document = rarest.documents[np.uint64(rarest.at)]
             if ordered and width == 1:
                 count = _count_phrase(cursors, by_rarity, document, positions)
             else:
@@ -62,16 +77,34 @@ def pack_window(
             documents[np.uint64(df)], counts[np.uint64(df)] = document, count
             df += count > 0
             cf += count
-        if found + 1 < rarest.limit:  # A step is cheaper than a leap, and waits for nothing.
-            rarest.at += 1
-            document = rarest.documents[np.uint64(rarest.at)]
+        if following == rarest.size:
+            document = seek(rarest, seek(second, rarest.limit))
+        elif second.block + 1 < second.blocks:
+            rarest.at, document = following, rarest.documents[np.uint64(following)]
         else:
-            document = seek(rarest, max(found, document + 1))
+            break
 
     cursors[0].base = 0
     locate(cursors[0], address, df, cf, file.address + SHORT_TABLE_AT)
     frame = np.empty(BLOCK + 1, np.int32)
     return pack_postings(address, documents[:df], counts[:df], lengths, frame)
+
+
+@inner_loop
+def _intersect(rarer: Any, other: Any) -> tuple[int, int, int]:
+    """Finds the documents that two unpacked blocks share, with no branch to guess for each.
+
+    Returns the rarer's first posting beyond the other's block, and a bit for each place in each.
+    """
+    at, own_places, other_places = rarer.at, 0, 0
+    while at < rarer.size and rarer.documents[np.uint64(at)] < other.limit:
+        document = rarer.documents[np.uint64(at)]
+        place = rank(other, document)
+        shared = np.int64(other.documents[np.uint64(place)] == document)
+        own_places |= shared << at
+        other_places |= shared << place
+        at += 1
+    return at, own_places, other_places
 
 
 @inner_loop
@@ -82,9 +115,12 @@ def _count_phrase(
     found = read_positions(cursors[np.uint64(by_rarity[0])], -by_rarity[0], begins, 0)
     for turn in range(1, len(cursors)):
         cursor = cursors[np.uint64(by_rarity[turn])]
-        if turn > 1 and seek(cursor, document) != document:
+        if turn > 1 and (not found or seek(cursor, document) != document):
             return 0
         bit, width, left = open_positions(cursor)
+        if left == found == 1:  # the usual case in short documents
+            found = np.int64(read_bits(bit, width) - by_rarity[turn] == begins[0])
+            continue
         last, tried, kept = -by_rarity[turn] - 1, 0, 0
         while left > 0 and tried < found:
             places = ascending(bit, width, last, left)
@@ -95,8 +131,6 @@ def _count_phrase(
                 kept += holds(places, begin)
                 tried += 1
         found = kept
-        if not found:
-            break
     return found
 
 
