@@ -17,7 +17,7 @@ from arcomem.retrieval.evaluation.beliefs import Belief
 from arcomem.retrieval.evaluation.flat import FlatQuery, encode_clauses, rank_queries
 from arcomem.retrieval.evaluation.flattening import flatten
 from arcomem.retrieval.evaluation.interpreter import Interpreter
-from arcomem.retrieval.evaluation.lists import POSITION, Counts
+from arcomem.retrieval.evaluation.lists import POSITION
 from arcomem.retrieval.evaluation.sets import DocumentSet
 from arcomem.retrieval.tree import Node
 
@@ -98,18 +98,10 @@ class Evaluator:
         """All the documents that `rank` would consider, ascending."""
         return self._candidates(self._interpreter.belief(node), allowed).documents
 
-    def counts(self, node: Node) -> Counts:
-        return self._interpreter.counts(node)
-
     def extents(self, node: Node) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The document, begin and end of each of a node's extents."""
         begins, ends, _ = self._interpreter.extents(node)
         return begins >> 32, begins & POSITION, ends & POSITION
-
-    def statistics(self, node: Node) -> tuple[float, int]:
-        """A node's total count, and the number of documents in which it occurs."""
-        counts = self.counts(node).counts
-        return float(counts.sum()), len(counts)
 
     def _lists(self, scorer: Scorer) -> ListFiles:
         return self._interpreter.bins.lists if scorer.kind == BINS else self.collection.postings

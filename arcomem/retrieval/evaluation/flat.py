@@ -18,7 +18,7 @@ from arcomem.index.postings.memory import address_of, load8
 from arcomem.index.postings.weighting import WEIGHTING, gain, prepare
 from arcomem.index.scorers import Scorer
 from arcomem.retrieval.evaluation.candidates import new_stage
-from arcomem.retrieval.evaluation.maxscore import RUN_BLOCKS, Documents, Sum, rank_sum
+from arcomem.retrieval.evaluation.maxscore import Documents, Sum, rank_sum, run_room
 from arcomem.retrieval.evaluation.proximity import UNLIMITED
 from arcomem.retrieval.evaluation.top import new_ranking
 from arcomem.retrieval.evaluation.windows import pack_window
@@ -31,7 +31,7 @@ HEAVIEST = 1e100
 _END_OF_CLAUSE, _END_OF_WORD = "\x1e", "\x1f"
 _CLAUSE_CODE, _WORD_CODE, _ORDERED, _ZERO = map(ord, f"{_END_OF_CLAUSE}{_END_OF_WORD}o0")
 
-# A clause's first term and number of terms, and if there are several, their window.
+# A clause's first term among the words, its number of terms, and their window.
 _CLAUSE = np.dtype([(name, np.int64) for name in ("term", "size", "width", "ordered")])
 
 
@@ -73,14 +73,17 @@ def rank_queries(
 
     `sizes` holds each query's number of clauses, and gets its number of results. With no sizes,
     all the clauses are one query. `constants` are the scorer's three, the collection's tokens and
-    the greatest length: each further argument would cost a call more than some queries take.
+    the greatest length, which as arguments would slow each call.
     """
     scorer = Scorer(int(constants[0]), constants[1], constants[2])
     tokens, longest = int(constants[3]), int(constants[4])
     documents = Documents(lengths, penalties, allowed)
     clauses, words = np.empty(len(weights), _CLAUSE), np.empty(len(text) + 2, np.int64)
-    most = _read_clauses(text, clauses, words, sizes)
-    room = max(RUN_BLOCKS, most) * BLOCK
+    _read_clauses(text, clauses, words)
+    most = 0 if len(sizes) else len(clauses)
+    for size in sizes:
+        most = max(most, size)
+    room = run_room(most)
     stage, top = new_stage(room), new_ranking(2 * k + room + BLOCK)
 
     done = found = 0
@@ -120,8 +123,8 @@ def rank_queries(
 
 
 @inner_loop
-def _read_clauses(text: bytes, clauses: np.ndarray, words: np.ndarray, sizes: np.ndarray) -> int:
-    """Fills `clauses`, and `words` with addresses. Returns the most clauses in one query."""
+def _read_clauses(text: bytes, clauses: np.ndarray, words: np.ndarray) -> None:
+    """Fills `clauses`, and `words` with the address of each word of the text."""
     start, stop = address_of(text), address_of(text) + len(text)
     words[0], word, address = start, 0, start
     for clause in clauses:
@@ -138,10 +141,6 @@ def _read_clauses(text: bytes, clauses: np.ndarray, words: np.ndarray, sizes: np
             clause.ordered = load8(words[first]) == _ORDERED
             for digit in range(words[first] + 1, words[first + 1] - 1):
                 clause.width = 10 * clause.width + load8(digit) - _ZERO
-    most = 0 if len(sizes) else len(clauses)
-    for size in sizes:
-        most = max(most, size)
-    return most
 
 
 @inner_loop

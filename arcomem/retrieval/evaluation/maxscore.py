@@ -26,7 +26,7 @@ from arcomem.retrieval.evaluation.candidates import (
 )
 from arcomem.retrieval.evaluation.top import Ranking, select
 
-RUN_BLOCKS = 96  # A run takes up to this many blocks, or one from each list if they are more.
+RUN_BLOCKS, LIST_BLOCKS = 96, 6  # A run takes up to so many blocks in all, or so many of each list.
 SLACK = 1e-9  # Bounds are trusted only to this relative precision.
 
 
@@ -45,6 +45,12 @@ class Sum(NamedTuple):
     weightings: np.ndarray
     absent: float
     weight: float
+
+
+@inner_loop
+def run_room(lists: int) -> int:
+    """The most postings in a run."""
+    return max(RUN_BLOCKS, lists * LIST_BLOCKS) * BLOCK
 
 
 @inner_loop
@@ -146,7 +152,7 @@ def _scan(
         floor = _loosened(threshold) - absent
         while essential and weightings[order[essential - 1]].net_onwards < floor:
             essential -= 1
-        blocks = max(min(blocks, RUN_BLOCKS // max(essential, 1)), 1)
+        blocks = min(blocks, max(RUN_BLOCKS // max(essential, 1), LIST_BLOCKS))
         start, stop = _next_run(cursors, order[:essential], stop, end, blocks)
         if start == END:
             return size, threshold
