@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from arcomem.cli.options import add_engine, add_hbase, add_workspace
 from arcomem.common.errors import UsageError
+from arcomem.index import WARM_MODULES
 
 if TYPE_CHECKING:
     from arcomem.index.job import IndexOptions, Source
@@ -49,6 +50,7 @@ def execute(args: Namespace) -> None:
         print(index_job(_source(args), args.output, _options(args)).to_xml())
         return
     with create_engine(args.engine, args.workers) as engine:
+        engine.warm(*WARM_MODULES)  # before this process's own imports
         engine.check()
         from arcomem.index import build_index
 

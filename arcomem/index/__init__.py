@@ -8,6 +8,9 @@ if TYPE_CHECKING:
 
 __all__ = ["CrawlTable", "IndexOptions", "build_index", "index_job"]
 
+# What workers may import while the job is planned.
+WARM_MODULES = ("arcomem.tupleflow.instance", "arcomem.index.steps", "arcomem.index.segments")
+
 
 def __getattr__(name: str) -> Any:
     """Searching needs none of the code that builds an index."""

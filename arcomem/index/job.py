@@ -10,7 +10,7 @@ from typing import Any
 
 from arcomem import storage
 from arcomem.engines import Engine, create_engine
-from arcomem.index import steps
+from arcomem.index import WARM_MODULES, steps
 from arcomem.index.analysis import NO_STEMMER, PORTER2, Analyzer
 from arcomem.index.layout import check_replaceable
 from arcomem.index.parsers.planning import expand
@@ -20,9 +20,6 @@ from arcomem.tupleflow import Input, Job, JobResult, Multi, Output, run_job, ste
 from arcomem.tupleflow.steps import create
 
 Place = str | os.PathLike[str]
-
-# What workers may import while the job is planned.
-WARM_MODULES = ("arcomem.tupleflow.instance", "arcomem.index.steps", "arcomem.index.segments")
 
 
 @dataclass(frozen=True)

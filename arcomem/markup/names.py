@@ -30,7 +30,8 @@ def tag_table(field_of_tag: Mapping[str, int], as_shown: bool) -> np.ndarray:
     entries = dict(_KINDS_AS_SHOWN if as_shown else _KINDS)
     for tag, field in field_of_tag.items():
         entries[tag] = entries.get(tag, 0) | field + 1 << FIELD_SHIFT
-    return _table(entries)
+    # The kernel lowers a name's case by setting bit 5 of every byte, an underscore's too.
+    return _table({bytes(b | 32 for b in tag.encode()).decode(): e for tag, e in entries.items()})
 
 
 @functools.cache

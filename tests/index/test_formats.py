@@ -58,7 +58,7 @@ def test_a_collection_however_it_is_saved(build, collection, saved):
     [
         "<doc>\n<docno>a</docno>\n<text>one</text>\n</doc>\n<doc><docno>b</docno>two</doc>",
         '<DOC id="a" type="story">\n<TEXT>one</TEXT></DOC>\n<DOC id=b>two</DOC>',
-        '<?xml ?>\n<all><DOC><DOCNO>a</DOCNO>one</DOC><DOC><DOCNO>b</DOCNO>two</DOC></all>',
+        "<?xml ?>\n<all><DOC><DOCNO>a</DOCNO>one</DOC><DOC><DOCNO>b</DOCNO>two</DOC></all>",
         "<DOC><DOCNO>a</DOCNO>one\n<DOC><DOCNO>b</DOCNO>two",
     ],
 )
@@ -83,12 +83,19 @@ def test_trec_web_pages_have_urls_and_charsets_of_their_own(build):
 
 def test_jsonl_members(build):
     records = [
-        {"_id": 0, "title": "A <b> title", "text": "1 &lt; 2", "metadata": {"by": "nobody"}},
+        {
+            "_id": 0,
+            "date": "3/2/2020",
+            "title": "A <b> title",
+            "text": "1 &lt; 2",
+            "metadata": {"by": "nobody"},
+        },
         {"url": "http://a.example/", "date": "2020-02-03T04:05:06+01:00", "parts": ["x", ["y"]]},
     ]
     Path("a.jsonl").write_text("\n".join(map(json.dumps, records)))
     index = build("a.jsonl")
     assert texts(index) == {"0": "A <b> title 1 &lt; 2", "http://a.example/": "x y"}
+    assert index.counters["dates left out as not ISO 8601"] == 1
     assert index.document("0").title == "A <b> title"
     assert index.search("y")[0].date == datetime(2020, 2, 3, 3, 5, 6, tzinfo=UTC)
 

@@ -54,9 +54,9 @@ def test_stop_words_are_left_out_and_keep_their_places(index_of, listed):
 
 def test_further_fields_and_no_text(build):
     Path("a").write_text(
-        "<DOC><DOCNO>1</DOCNO><AUTHOR>Knuth</AUTHOR>Art</DOC><DOC><DOCNO>2</DOCNO>Knuth</DOC>"
+        "<DOC><DOCNO>1</DOCNO><BY_LINE>Knuth</BY_LINE>Art</DOC><DOC><DOCNO>2</DOCNO>Knuth</DOC>"
     )
-    [hit] = build("a", fields=["Author"], store_text=False).search("author:knuth")
+    [hit] = build("a", fields=["By_Line"], store_text=False).search("by_line:knuth")
     assert (hit.docno, hit.text) == ("1", "")
 
 
@@ -65,7 +65,7 @@ def test_further_fields_and_no_text(build):
     [
         b"a\t-2.5\nb\t-1\nunknown\t3\n",
         "docno,prior\r\na,-2.5\r\nb,-1\r\n,\r\n".encode("utf-8-sig"),
-        b'"a";"-2.5"\n"b";"-1"',
+        b'"a";"-2.5"\r"b";"-1"',
         b"# made today\n\n a   -25e-1 \nb -1",
         "a\t-2.5\t\nb\t-1\t\n".encode("utf-16"),
     ],

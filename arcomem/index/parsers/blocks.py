@@ -1,6 +1,7 @@
 """Reads a file of many records in blocks of whole ones, however it is compressed or encoded."""
 
 import codecs
+import io
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -49,8 +50,8 @@ class FileRange:
     def lines(self) -> Iterator[tuple[int, int, str]]:
         """The lines that aren't blank, each after its place as `fault` takes it."""
         for offset, block in self.blocks(b"\n"):
-            for number, line in enumerate(decode(block).split("\n")):
-                if (line := line.strip(" \r\ufeff")) and not line.isspace():
+            for number, line in enumerate(io.StringIO(decode(block), newline=None)):
+                if (line := line.strip(" \n\ufeff")) and not line.isspace():
                     yield offset, number, line
 
     def fault(self, offset: int, lines: int, message: str) -> ArcomemError:

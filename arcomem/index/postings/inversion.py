@@ -82,7 +82,7 @@ def _take_apart(
         for i in range(np.uint64(bounds[number - 1]), np.uint64(bounds[number])):
             slot = slots[i]
             row = np.uint64(slot >> _ROW_BITS)
-            opens = np.int64(owners[row, 1] >= following)
+            opens = int(owners[row, 1] >= following)
             gaps[i] = slot - max(owners[row, 1], following)
             count = (count & opens - 1) + 1
             postings += opens

@@ -42,7 +42,8 @@ def write_postings(
     each document's first token, and then the end. A field is three arrays, of its elements'
     documents, begins and ends, sorted in that order.
     """
-    tokens, starts = np.require(tokens, np.int32, "CW"), np.require(starts, np.int64, "CW")
+    tokens = np.require(tokens, np.int32, ("C", "W"))
+    starts = np.require(starts, np.int64, ("C", "W"))
     lengths = np.diff(starts).astype(np.int32)
     if starts[0] != 0 or starts[-1] != len(tokens) or lengths.min(initial=0) < 0:
         raise ValueError("the documents' starts must rise from 0 to the number of tokens")
@@ -94,8 +95,8 @@ class Lexicon:
         entries = np.empty(len(self._text) + ENTRY_ROOM * (len(self.order) + 1), np.uint8)
         _write_entries(self._text, self._starts, self.order, self._buckets, sizes, offsets, entries)
         header = np.array([len(offsets) - 1, *blocks.SHORT_TABLE.flat], np.uint32)
-        parts = [header, offsets + BUCKETS_AT + offsets.nbytes, entries[: offsets[-1]], *packed]
-        write_pages(path, parts, seed_of(lengths))
+        buckets = offsets + BUCKETS_AT + offsets.nbytes
+        write_pages(path, [header, buckets, entries[: offsets[-1]], *packed], seed_of(lengths))
 
 
 @kernel

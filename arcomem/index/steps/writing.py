@@ -43,6 +43,8 @@ class DocumentStoreWriter(StandardStep):
 
         columns = {name: batch.column(name) for name in METADATA}
         columns |= {"docno": batch.identifiers, "date": stored_dates(batch)}
+        if lost := columns["date"].count("") - batch.column("date").count(""):
+            self.increment_counter("dates left out as not ISO 8601", lost)
         for name, values in columns.items():
             self._writers[name].add_strings(values)
         if self.text:
