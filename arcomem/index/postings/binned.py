@@ -28,7 +28,7 @@ MOST_BINS = 511
 class Postings(NamedTuple):
     """What a ranking function is given: arrays with an element for each posting, and totals."""
 
-    count: np.ndarray
+    count: np.ndarray  # type: ignore[assignment]
     length: np.ndarray
     cf: np.ndarray
     df: np.ndarray

@@ -36,7 +36,7 @@ class ListFiles:
 
     def damage(self) -> DamagedError:
         """The error for the file in which a kernel has met a `DamagedPage`."""
-        file = self._files[self._descriptions["damaged"].argmax()]
+        file = self._files[int(self._descriptions["damaged"].argmax())]
         return damaged(file.path, "a page fails its checksum")
 
     def vocabulary(self, segment: int) -> list[str]:

@@ -114,7 +114,7 @@ def ascending(bit: int, width: int, last: int, left: int) -> Any:
 
 
 @inner_loop
-def open_positions(cursor: Any) -> tuple[int, int, int]:
+def open_positions(cursor: Any) -> tuple[int, np.int64, np.int64]:
     """The bit at which the current posting's position gaps start, their width and their number.
 
     The caller has verified the list's positions.

@@ -47,7 +47,8 @@ def _instruction(result: Any) -> Callable[[Callable[..., Any]], Any]:
             widened = (types.int64 if isinstance(k, types.Integer) else k for k in kinds)
             return result(*widened), generate
 
-        typer.__name__, typer.__signature__ = emit.__name__, inspect.signature(emit)  # type: ignore[attr-defined]
+        typer.__name__ = emit.__name__
+        typer.__signature__ = inspect.signature(emit)  # type: ignore[attr-defined]
         return intrinsic(typer)
 
     return decorate

@@ -96,7 +96,7 @@ def _checksum(address: int, page: int, seed: int) -> int:
 
 
 @inner_loop
-def mix(state: int, word: int) -> int:
+def mix(state: int, word: int) -> np.int64:
     """One step of a hash. It can be undone, so a change to any one word changes the result."""
     product = np.uint64(state ^ word) * np.uint64(0x9E3779B97F4A7C15)
     return np.int64(product ^ (product >> np.uint64(32)))

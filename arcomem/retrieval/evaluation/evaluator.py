@@ -125,7 +125,7 @@ class Evaluator:
     def _checked(self, allowed: np.ndarray) -> np.ndarray:
         if allowed.shape != self.lengths.shape:
             raise ValueError(f"a filter needs {len(self.lengths)} flags, not {len(allowed)}")
-        return np.require(allowed, bool, "CW")
+        return np.require(allowed, bool, ("C", "W"))
 
 
 def _best_places(scores: np.ndarray, k: int) -> np.ndarray:
