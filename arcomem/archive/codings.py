@@ -33,7 +33,8 @@ def decode(pieces: Iterable[bytes], headers: Mapping[str, str]) -> Pieces:
     if len(codings) > NESTING_LIMIT:
         raise UnreadableBody(f"the body has more than {NESTING_LIMIT} codings")
     stream = iter(pieces)
-    for name in sorted(reversed(codings), key=lambda name: name != "chunked"):
+    codings.sort(key=lambda name: name == "chunked")  # which is always the last to be applied
+    for name in reversed(codings):
         stream = _apply(_DECODERS[name], stream)
     return stream
 

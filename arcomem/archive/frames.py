@@ -84,7 +84,7 @@ def inflated_chunks(source: OpenVolume, codec: Codec, offset: int, end: int) -> 
             if reread > 16 * (MIB + start - first):
                 resume = next_record_frame(source, codec, offset, end)
         is_frame = source.read(start, len(codec.magic)) == codec.magic
-        if cut and is_frame and resume is None:
+        if cut and is_frame and resume is None and end == source.volume.end:
             yield Chunk(b"".join(parts), start, skip)
             damage = Damage("truncated", start, "the file ends within a compressed member")
         else:

@@ -38,6 +38,7 @@ class RecordReader:
     ) -> None:
         self._syntax, self._report = syntax, report
         self._cursor = Cursor(source, Address(start), end)
+        self._ends_at_a_record = end < source.volume.end
         self._upcoming: Header | None = None  # the header at the cursor, if already parsed
         # Where a block last fell short, and after how much: one as long needn't be tried again.
         self._dead_end = Address(start), 0
@@ -91,7 +92,8 @@ class RecordReader:
         cursor = self._cursor
         if cursor.at < len(cursor.chunk.data):
             return True
-        return (chunk := cursor.following(cursor.chunk)) is not None and not chunk.damage
+        chunk = cursor.following(cursor.chunk)
+        return not chunk.damage if chunk else self._ends_at_a_record
 
     def _record(self, header: Header) -> Record | None:
         cursor = self._cursor
@@ -138,6 +140,8 @@ class RecordReader:
         followed, fault = self._record_follows(), self._fault_of(cursor.chunk.offset)
         if fault and fault.kind == "lost":
             return extent, fault
+        if corruption := self._corruption_of_own_frame(address):
+            return extent, corruption
         ending = bytes_at(max(0, extent - 4))[:extent]
         closed = next((n for n in (4, 2, 1) if terminator.fullmatch(ending, len(ending) - n)), 0)
         length, whole = max(0, extent - closed), bool(closed) and not fault
@@ -157,6 +161,16 @@ class RecordReader:
             damage = Damage("truncated", address.offset, message)
         bytes_at(length)
         return length, damage
+
+    def _corruption_of_own_frame(self, address: Address) -> Damage | None:
+        """Moves to the end of the frame that a record begins: only there does corruption show."""
+        cursor = self._cursor
+        while cursor.framed and not address.skip and cursor.chunk.offset == address.offset:
+            if damage := cursor.chunk.damage:
+                return damage if damage.kind == "lost" else None
+            if not cursor.advance():
+                break
+        return None
 
     def _fault_of(self, frame: int) -> Damage | None:
         """A long frame's bytes arrive before its checksum, so this looks at what follows them."""

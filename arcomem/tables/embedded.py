@@ -1,5 +1,6 @@
 """Tables in a folder. A crawl table is a catalogue, and its bodies stay in the archives."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -129,10 +130,11 @@ class EmbeddedTables(Tables):
             for archive in archives:
                 try:
                     _check_in_place(archive)
+                    _check_bodies(archive, str(folder))
                 except DamagedError as error:
                     faults.append(str(error))
         if faults:
-            raise DamagedError("\n".join(faults))
+            raise DamagedError("\n".join(dict.fromkeys(faults)))
         return checked
 
     def _resources_of(self, table: str, url: str) -> Iterable[Resource]:
@@ -198,3 +200,10 @@ def _check_in_place(archive: Archive) -> None:
         raise moved(file)
     if storage.walk(file)[0].size != archive.info.size:
         raise changed(file)
+
+
+def _check_bodies(archive: Archive, folder: Location) -> None:
+    bodies = Bodies(folder)
+    for entry in (entry for part in archive.linked for entry in part.entries(folder)):
+        if entry.place and not entry.reference:
+            deque(bodies.read(entry.place).payload(), maxlen=0)  # which verifies its checksum

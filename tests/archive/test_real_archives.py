@@ -3,7 +3,9 @@
 import csv
 from collections import Counter
 
-from arcomem.archive import read_resources
+from selectolax.lexbor import LexborHTMLParser
+
+from arcomem.archive import check_archive, read_resources
 from arcomem.tables import open_tables
 
 # The list gives 4 for this file, missing the three header lines that follow binary bodies. All
@@ -39,3 +41,28 @@ def test_all_bodies_can_be_read(shared, tmp_path, engine):
     clueweb = [resource for resource in resources if "clueweb" in resource.file]
     assert len(clueweb[0].content) == 31293
     assert "ブリーフケース" in clueweb[0].title
+
+
+def test_pages_have_the_text_and_title_that_a_browsers_parser_finds(shared):
+    pages = [r for r in read_resources(shared / "data/archives") if r.digest]
+    pages = [page for page in pages if page.detected_mimetype == "text/html"]
+    assert len(pages) > 400
+    for page in pages:
+        tree = LexborHTMLParser(page.markup)
+        title = tree.css_first("title:not(svg *)")
+        assert page.title.split() == (title.text().split() if title else []), page.url
+        tree.strip_tags(["script", "style", "title", "iframe", "noframes", "noembed"])
+        expected = tree.body.text() if tree.body else ""
+        # Not in order, as a browser moves stray text out of tables.
+        assert sorted("".join(page.text.split())) == sorted("".join(expected.split())), page.url
+
+
+def test_checking_blames_only_damaged_files(shared):
+    accounts = check_archive(shared / "data/archives")
+    assert {a.file.rpartition("/")[2]: set(a.faults) for a in accounts if not a.sound} == {
+        "resiliparse_clipped.warc.gz": {"truncated"},
+        "swb_transfer_compression_none_truncated.warc.gz": {"truncated"},
+        "warcio_example-space-in-url.arc": {"repaired"},
+        "warcio_example-trunc.warc": {"repaired"},
+        "warcio_example-wrong-chunks.warc.gz": {"altered"},  # as `warcio check` finds too
+    }

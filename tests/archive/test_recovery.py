@@ -3,11 +3,14 @@
 import gzip
 import random
 import zipfile
+import zlib
 
 import pytest
 import zstandard as zstd
 
 from arcomem.archive import UnreadableBody, check_archive, cursor, frames, read_resources
+from arcomem.archive.reading import open_account, scan
+from arcomem.archive.survey import find_inputs
 from arcomem.common.errors import ArcomemError
 from tests.archive.test_forms import FORMS, zipped
 from tests.warcs import ARC_HEADER, arc_record, digest, gzipped, http, record, response
@@ -193,15 +196,54 @@ def test_fuzzed_archives_raise_nothing_unforeseen(form, tmp_path):
                     assert resource.record_type == "revisit"
 
 
+def with_a_mutated_member(seed):
+    """The number of the member, and the file."""
+    rng, members = random.Random(seed), [gzipped([record]) for record in RECORDS]
+    hit = rng.randrange(4)
+    members[hit] = mutated(members[hit], rng)
+    return hit, b"".join(members)
+
+
 def test_fuzzed_members_never_cost_their_neighbours(read):
-    rng = random.Random(0)
-    for _ in range(300):
-        members, hit = [gzipped([record]) for record in RECORDS], rng.randrange(4)
-        members[hit] = mutated(members[hit], rng)
-        bodies, truncated, account = read(b"".join(members))
+    for seed in range(300):
+        hit, data = with_a_mutated_member(seed)
+        bodies, truncated, account = read(data)
         whole = {number: body for number, body in bodies.items() if number not in truncated}
         assert whole in (only(0, 1, 2, 3), only(*{0, 1, 2, 3} - {hit}))
         assert len(whole) == 4 or not account.sound
+
+
+def unfinished_member(data):
+    """Its last block is stored, and takes in the next 64 KiB, whatever they are."""
+    deflater = zlib.compressobj(wbits=31)
+    return deflater.compress(data) + deflater.flush(zlib.Z_FULL_FLUSH) + b"\0\xff\xff\0\0"
+
+
+def test_a_corrupt_member_gives_no_record_however_long_it_runs_on(read):
+    garbled = RECORDS[0][:-100] + b"?" * 96 + b"\r\n\r\njunk" + RECORDS[0][:60] + b"?" * 900
+    bodies, _, account = read(gzipped([garbled])[:-8] + bytes(8) + gzipped(RECORDS[1:]))
+    assert (bodies, places(account)) == (only(1, 2, 3), [("lost", 0)])
+
+
+def test_damage_is_read_alike_however_a_file_is_cut_into_pieces(tmp_path):
+    too_long = response("http://a.org/0", BODIES[0], fields={"Content-Length": 2000})
+    files = [gzipped([too_long, *RECORDS[1:]])]
+    files += [unfinished_member(RECORDS[0][:900]) + gzipped(RECORDS[1:])]
+    files += [with_a_mutated_member(seed)[1] for seed in range(100)]
+
+    def entries(piece_bytes):
+        account, pieces = open_account(*find_inputs([tmp_path / "a.warc"]), piece_bytes)
+        return [found.entry for piece in pieces for found in scan(piece, account)], account.faults
+
+    for data in files:
+        (tmp_path / "a.warc").write_bytes(data)
+        assert entries(piece_bytes=300) == entries(piece_bytes=10**6)
+
+
+def test_a_whole_record_is_not_blamed_for_a_cut_in_the_next(read):
+    cut = gzip.compress(RECORDS[1], 0)[:20]  # which gives "WARC/"
+    bodies, truncated, account = read(gzipped(RECORDS[:1]) + cut)
+    assert (bodies, truncated, set(account.faults)) == (only(0), set(), {"truncated"})
 
 
 @pytest.mark.parametrize("field", ["WARC-Payload-Digest", "WARC-Block-Digest"])

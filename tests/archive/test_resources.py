@@ -152,9 +152,16 @@ def test_blocks_part_words_and_inline_tags_do_not(markup, words):
     assert page(markup).text.split() == words.split()
 
 
+def test_text_has_a_line_for_each_block_and_for_each_line_of_preformatted_text():
+    markup = "<h1>A\n  title</h1>\n<p>one<br>two</p><pre>x = 1\ny = <b>2</b></pre><p>the\nend"
+    assert page(markup).text == "A title\none\ntwo\nx = 1\ny = 2\nthe end"
+
+
 def test_the_title_is_the_pages_own():
     assert page("<title> Fish &amp;\n chips </title><title>2</title>").title == "Fish & chips"
     assert page("<body><svg><title>Icon</title></svg>").title == ""
+    found = page("<p>a</p><svg><title>Icon</title></svg><title>Late</title><p>b")
+    assert (found.title, found.text.split()) == ("Late", ["a", "b"])
 
 
 @pytest.mark.parametrize(
@@ -185,6 +192,11 @@ def test_links_follow_the_base_and_survive_the_reading_of_text():
         Link("http://a.org/b/x", "An x", "a", "nofollow"),
         Link("http://a.org/b/y", "", "iframe"),
     )
+
+
+def test_blocks_part_the_words_of_a_link():
+    found = page("<a href=x><h2>Head</h2>line<script>no()</script></a><a href=y><b>W</b>ord</a>")
+    assert [link.text for link in found.links] == ["Head line", "Word"]
 
 
 def test_a_pdf_has_text_a_title_and_links():

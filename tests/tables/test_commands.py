@@ -3,7 +3,9 @@
 import gzip
 import json
 import os
+import shutil
 
+from tests.manual import blocks, shell
 from tests.warcs import record, response, write_warc
 
 
@@ -60,3 +62,23 @@ def test_a_path_without_archives_is_a_wrong_call(cli, tmp_path):
     (tmp_path / "empty").mkdir()
     assert "no file or folder absent" in cli("ingest", "absent", status=2).stderr
     assert "no WARC, ARC or WACZ file in empty" in cli("ingest", "empty", status=2).stderr
+
+
+def test_check_names_the_damaged_file_of_a_folder_or_a_table(cli, tmp_path):
+    for name in "ab":
+        path = write_warc(
+            tmp_path / "crawl" / f"{name}.warc", [response(f"http://{name}/", "page")]
+        )
+    cli("ingest", "crawl")
+    assert "b.warc: 1 response" in cli("check", "crawl", "arcomem-work").stdout
+    path.write_bytes(path.read_bytes().replace(b"page", b"pace"))
+    assert "altered at offset 0" in cli("check", "crawl", status=1).stdout
+    assert f"{path} has changed" in cli("check", "arcomem-work", status=1).stdout
+
+
+def test_the_manuals_commands_run(crawl, tmp_path):
+    shutil.copytree(crawl, tmp_path / "crawl")
+    [script], [program] = blocks("docs/archives.md", "sh"), blocks("docs/archives.md", "python")
+    (tmp_path / "example.py").write_text(program)
+    assert "<title>harbour-gazette.example" in shell(script, tmp_path)
+    assert shell("python example.py", tmp_path).count("http") > 5

@@ -185,7 +185,10 @@ def test_revisits_find_their_originals_in_later_files(tables, table, tmp_path, e
         "headless": "gone",
         "arc": "from an ARC",
     }
-    assert (found["digest"].headers["content-type"], found["digest"].date.month) == ("text/plain", 4)
+    assert (found["digest"].headers["content-type"], found["digest"].date.month) == (
+        "text/plain",
+        4,
+    )
     assert found["headless"].status == 410
 
 

@@ -41,7 +41,9 @@ def test_a_new_archive_changes_only_the_splits_that_it_affects(tables, tmp_path,
 
 
 def test_unwanted_bodies_are_never_read(tables, tmp_path, engine):
-    path = write_warc(tmp_path / "a.warc", [response("http://a/", "<p>a"), response("http://b", PNG)])
+    path = write_warc(
+        tmp_path / "a.warc", [response("http://a/", "<p>a"), response("http://b", PNG)]
+    )
     tables.ingest([path], "crawl", engine)
     path.write_bytes(path.read_bytes().replace(b"<p>a", b"<p>b"))
     assert [r.content for r in resources(tables, "crawl", MimetypeFilter("image/png"))] == [PNG]
@@ -52,8 +54,8 @@ def test_a_moved_archive_is_named_and_mended_by_ingest(tables, tmp_path, engine)
     tables.ingest([path], "crawl", engine)
     before = contents(tables)
     path.rename(tmp_path / "b.warc.gz")
+    url = "http://a.org/page/0"
     for operation in (contents, type(tables).verify, lambda t: t.find("crawl", url).content):
-        url = "http://a.org/page/0"
         with pytest.raises(DamagedError, match=rf"{path} was ingested.*arcomem ingest"):
             operation(tables)
     tables.ingest([tmp_path / "b.warc.gz"], "crawl", engine)
@@ -113,7 +115,10 @@ def test_the_stored_sample_of_version_1_opens(tmp_path):
 
 def test_one_writer_at_a_time(tables, tmp_path, engine):
     path = write_warc(tmp_path / "a.warc", pages(1))
-    with locked(tmp_path / "tables" / ".crawl.lock", "it"), pytest.raises(ArcomemError, match="in use"):
+    with (
+        locked(tmp_path / "tables" / ".crawl.lock", "it"),
+        pytest.raises(ArcomemError, match="in use"),
+    ):
         tables.ingest([path], "crawl", engine)
 
 

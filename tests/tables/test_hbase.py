@@ -2,6 +2,7 @@
 
 import socket
 import subprocess
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -88,6 +89,33 @@ def test_a_scan_survives_a_restart_of_thrift(tables, table, tmp_path, engine):
                 subprocess.run([SERVICES, "--here", "restart", "thrift"], check=True)
     assert found == expected
     assert len(set(found)) == 12_000
+
+
+@pytest.mark.cluster
+def test_the_bundled_modules_give_the_same_on_both_kinds(table, hbase, crawl, cli, tmp_path):
+    """HBase's splits come in the order of keys, and embedded ones in that of the files."""
+    history = f"{table}_history"
+    configuration = cli("build-conf", "--all", "--table", table).stdout
+    (tmp_path / "conf.xml").write_text(configuration.replace("url_history", history))
+
+    def results(workspace, *options):
+        options = ["--workspace", workspace, *options]
+        cli("run", "-c", "conf.xml", "--input", crawl, *options)
+        lines = defaultdict(list)
+        for path in (tmp_path / workspace).glob("output/*/[!_]*"):
+            name = "parts" if path.name.startswith("part-") else path.name
+            lines[path.parent.name, name] += path.read_bytes().splitlines()
+        listed = cli("list", "--table", table, *options).stdout.splitlines()
+        return {name: sorted(found) for name, found in lines.items()}, listed
+
+    embedded, by_file = results("embedded")
+    try:
+        in_hbase, by_key = results("hbase", "--hbase", HBASE)
+    finally:
+        hbase.drop(history)
+    assert by_key == sorted(by_file) != by_file
+    assert len(embedded) > 10 and embedded["retrieval", "run.txt"]
+    assert in_hbase == embedded
 
 
 def test_an_unreachable_server_is_named(cli):
