@@ -1,5 +1,6 @@
 """The options that `search` and `batch-search` share."""
 
+import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -53,6 +54,8 @@ def query_options(args: Namespace) -> dict[str, Any]:
 
         with open_reader(*store_of(args)) as knowledge:
             options["docnos"] = captures_where(args.where, knowledge)
+        if not options["docnos"]:
+            print("No capture in the knowledge base matches --where.", file=sys.stderr)
     return options
 
 

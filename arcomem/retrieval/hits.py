@@ -32,8 +32,8 @@ class Hit(Document):
     def as_dict(self) -> dict[str, Any]:
         values = {"rank": self.rank, "score": self.score, **super().as_dict()}
         if self._hits.folded:
-            dates = (self.collection.value("date", capture.number) for capture in self.captures)
-            values["dates"] = [date for date in dates if date]
+            value = self.collection.value
+            values["dates"] = [date for one in self.captures if (date := value("date", one.number))]
         return values
 
     def __repr__(self) -> str:

@@ -191,7 +191,7 @@ class Searcher:
         if not isinstance(query, str):
             return query
         if not mode and (function := _kernel_scorer(scorer or DEFAULT_SCORER)):
-            if not model and (clauses := self._flat_parser.words(query)):
+            if not model and '"' not in query and (clauses := self._flat_parser.words(query)):
                 return Flat(clauses, BINNED if not scorer and self._evaluator.binned else function)
             if clauses := self._flat_parser.windows(query, model):
                 return Flat(clauses, function)

@@ -77,4 +77,6 @@ def test_the_module_and_the_knowledge_base(cli, archive, tmp_path):
     plain = 'PREFIX d: <http://purl.org/dc/terms/> ?capture d:format "text/plain" # a remark'
     (hit,) = records(cli("search", "index", "storm", "--where", plain, "--json"))
     assert hit["url"].endswith("a.txt")
+    elsewhere = cli("search", "index", "storm", "--where", plain, "--workspace", "elsewhere")
+    assert "No capture in the knowledge base" in elsewhere.stderr
     assert "?capture" in cli("search", "index", "storm", "--where", "?s ?p ?o", status=2).stderr

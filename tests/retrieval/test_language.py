@@ -194,6 +194,12 @@ HEADS = [
     *("#weight(0.5 ", "#wsum(1 ", "#not(", "#max(", "#filreq(", "#filrej(", "#filter(", "#sdm("),
     *("#fdm(", "#rm(", "#bm25(", "#scale:-1(", "#counts:dog(", "#prior(rank", "#any:title"),
     *("#feature:", "#binned:dog(", "#combine:0=0(", "#linear:field=title(", "#extents:", "#"),
+    *(
+        "#counts:term=\udcff(",
+        "#positions:term=@/a\x00\x01\x1fb/(",
+        "#uw999999999(",
+        "#rm:fbTerm=1(",
+    ),
 ]
 
 

@@ -40,7 +40,7 @@ def search(page, query):
 
 def test_search_filter_and_open_a_capture(page):
     search(page, '"sea wall"')
-    expect(page.locator("#total")).to_contain_text("8 results")
+    expect(page.locator("#total")).to_contain_text("7 results")
     expect(page.locator(".snippet mark").first).to_have_text("sea wall", ignore_case=True)
 
     page.locator("#facet-site").get_by_text("town-library.example").click()
