@@ -45,7 +45,7 @@ class Locator:
     def __init__(self, analyzer: Analyzer, phrases: Iterable[Phrase]) -> None:
         self._analyzer = analyzer
         self._phrases: dict[str, set[Phrase]] = {}
-        terms = set()
+        terms: set[str] = set()
         for phrase in phrases:
             self._phrases.setdefault(phrase[0], set()).add(phrase)
             terms.update(phrase)

@@ -70,7 +70,7 @@ def capture(request: Request, docno: str, q: str = "") -> Response:
     text = document.text
     return render(
         "capture.html",
-        asked=SearchRequest(q=q),
+        asked=SearchRequest.model_validate({"q": q}),
         document=document,
         text=highlighter.mark(text[:_MOST_TEXT]),
         is_cut=len(text) > _MOST_TEXT,

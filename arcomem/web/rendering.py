@@ -11,7 +11,7 @@ from markupsafe import Markup
 from arcomem.retrieval.snippets import Marked
 
 
-def render(template: str, status: int = 200, **values: Any) -> HTMLResponse:
+def render(template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
     return HTMLResponse(_templates.get_template(template).render(values), status)
 
 

@@ -76,15 +76,14 @@ def _respond(request: Request, parameters: dict[str, str]) -> Response:
 
 
 def _page(endpoint: Endpoint, query: str) -> Response:
-    status, values = 200, {"error": None, "answer": None}
+    status, error, answer = 200, None, None
     try:
         if query.strip():
-            values |= {"answer": _table(endpoint.answer(query, "application/n-triples"))}
-    except ArcomemError as error:
-        status, values = status_of(error), values | {"error": error}
-    return render(
-        "sparql.html", status, query=query, examples=_EXAMPLES, prefixes=PREFIXES, **values
-    )
+            answer = _table(endpoint.answer(query, "application/n-triples"))
+    except ArcomemError as failure:
+        status, error = status_of(failure), failure
+    values = {"query": query, "error": error, "answer": answer}
+    return render("sparql.html", status, examples=_EXAMPLES, prefixes=PREFIXES, **values)
 
 
 def _table(reply: Reply) -> Any:

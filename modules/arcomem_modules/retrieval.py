@@ -70,7 +70,7 @@ class Retrieval(LocalProcess):
         job.stage("read", step(Topics, file=storage.join(output, _TOPICS)), Output("topics"))
         job.stage("search", Input("topics"), step(Search, index=indexes, **options), Output("run"))
         job.stage("write", Input("run"), step(RunWriter, file=storage.join(output, _RUN)))
-        share = {"assignment": "each", "hash": "+place", "hash_count": tasks}
+        share: dict[str, Any] = {"assignment": "each", "hash": "+place", "hash_count": tasks}
         job.connect("read", "search", "topics", Entry, "+place", **share)
         job.connect("search", "write", "run", Entry, "+place")
         return job

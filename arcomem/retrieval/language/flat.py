@@ -15,9 +15,9 @@ from arcomem.retrieval.evaluation import FlatQuery, is_term, window_clause
 from arcomem.retrieval.language.builders import dependence_features
 from arcomem.retrieval.language.settings import Model, parse_model
 from arcomem.retrieval.language.simple import SimpleParser
-from arcomem.retrieval.language.syntax import MAX_LENGTH
 
 _CACHED_WORDS = 1 << 15
+_LONGEST_QUERY = 2000  # characters, which bounds the memory that cached words take
 _SYNTAX = re.compile(r'["“„:^#]')
 _LONE_PHRASE = re.compile(r'"([^"“”„#]*)"')
 _DEPENDENCE = re.compile(r"#([sf]dm)\(([A-Za-z0-9 ]*)\)")
@@ -74,8 +74,10 @@ class FlatParser:
 
 def _terms(text: str, analyse: _Analysis) -> list[str]:
     """All the terms, or none."""
+    if len(text) > _LONGEST_QUERY:
+        return []
     terms: list[str] = []
-    for word in text.split() if len(text) < MAX_LENGTH // 2 else ():
+    for word in text.split():
         if (found := analyse(word)) is None:
             return []
         terms += found

@@ -91,7 +91,8 @@ def _from_xml(path: Path, field: str) -> Iterator[Topic]:
     shared["index"] = list(map(text_of, root.iterchildren("index")))
     for element in root.iterchildren("query", "topic"):
         place = f"{path}:{element.sourceline}"
-        values = dict(element.items()) | {child.tag: text_of(child) for child in element}
+        values: dict[Any, Any] = dict(element.items())
+        values |= {child.tag: text_of(child) for child in element}
         if field != "title":  # the Web track's topics
             values["text"] = values.get({"desc": "description", "narr": "narrative"}[field])
         yield _topic(values, shared, place)
