@@ -1,4 +1,4 @@
-"""Verifies whatever lies at a path: a workspace, an index, an output or archives."""
+"""Verifies what lies at a path: a workspace, an index, an output, a job's folder or archives."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -13,6 +13,7 @@ from arcomem.storage.workspace import Workspace
 from arcomem.tables import address_of, open_tables
 from arcomem.triples import open_store
 from arcomem.triples.settings import Embedded
+from arcomem.tupleflow.ledger import LOCK, verify_marks
 
 
 class Finding(NamedTuple):
@@ -24,8 +25,8 @@ def check(path: Path) -> Iterator[Finding]:
     if not path.exists():
         raise UsageError(f"there is nothing at {path}.")
     workspace = Workspace(path.resolve())
-    if (path / MANIFEST).exists():
-        yield _finding(path, partial(verify, path))
+    if (path / MANIFEST).exists() or (path / LOCK).exists():
+        yield _finding(path, *_verifiers(path))
     elif any(part.is_dir() for part in (workspace.tables, workspace.triples, workspace.runs)):
         yield from _check_workspace(workspace)
     elif accounts := [account for account in check_archive(path) if account.state != "skipped"]:
@@ -41,14 +42,17 @@ def _check_workspace(workspace: Workspace) -> Iterator[Finding]:
     for part in sorted(set(workspace.root.glob("[!.]*/")) - {workspace.tables, workspace.triples}):
         if part == workspace.trial.root:
             yield from _check_workspace(workspace.trial)
-        elif sealed := list(_sealed_folders(part)):
-            yield _finding(part, *(partial(verify, folder) for folder in sealed))
+        elif verifiers := list(_verifiers(part)):
+            yield _finding(part, *verifiers)
 
 
-def _sealed_folders(root: Path) -> Iterator[Path]:
+def _verifiers(root: Path) -> Iterator[Callable[[], int]]:
+    """One for each sealed folder below the root, and for each TupleFlow job's marks."""
     for folder, subfolders, files in os.walk(root):
         if MANIFEST in files:
-            yield Path(folder)
+            yield partial(verify, Path(folder))
+        if LOCK in files:
+            yield partial(verify_marks, Path(folder))
         # Hidden folders are being written, or were left by a run that was killed.
         subfolders[:] = [] if MANIFEST in files else [s for s in subfolders if s[0] != "."]
 

@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from arcomem import storage
-from arcomem.common.errors import ArcomemError, DamagedError
+from arcomem.common.errors import ArcomemError
 from arcomem.sorting import is_sorted, merge_runs, run_writer
 from arcomem.tupleflow.batches import items_of, partition
 from arcomem.tupleflow.flow import BatchPipe
@@ -27,13 +27,7 @@ class Inlet:
             yield from items_of(batch, self._stream.type)
 
     def batches(self) -> Iterator[pa.RecordBatch]:
-        try:
-            yield from merge_runs(self._files, self._stream.order, self._scratch)
-        except DamagedError as error:
-            for file in self._files:
-                if file in str(error):
-                    storage.remove(file)  # so that the next run redoes its producer
-            raise DamagedError(f"{error} Run the job again to remake it.") from None
+        return merge_runs(self._files, self._stream.order, self._scratch)
 
 
 class Outlet:

@@ -12,7 +12,7 @@ from arcomem.common.errors import ArcomemError
 from arcomem.common.progress import progress
 from arcomem.storage.lock import locked
 from arcomem.tupleflow.job import Job
-from arcomem.tupleflow.ledger import Ledger
+from arcomem.tupleflow.ledger import LOCK, Ledger
 from arcomem.tupleflow.tasks import InstanceTask, Key, Receipt, tasks_of
 from arcomem.tupleflow.verification import verify
 
@@ -45,7 +45,7 @@ def run_job(
     `reachable` gives, for each of the job's inputs, the location at which tasks can read it.
     """
     plan, folder, jvm = verify(job), Path(folder).resolve(), jvm or engines.JvmArgs()
-    with locked(folder / "tupleflow.lock", f"the folder {folder}"):
+    with locked(folder / LOCK, f"the folder {folder}"):
         plan.redirect_reads(reachable)
         scratch = engine.scratch(folder)
         tasks = list(tasks_of(plan, scratch, jvm.memory))

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from arcomem import storage
-from arcomem.storage.manifest import checksum
+from arcomem.storage.manifest import Format, checksum, write_manifest
 from arcomem.tupleflow.context import Context, stamp
 from arcomem.tupleflow.endpoints import Inlet, Outlet
 from arcomem.tupleflow.flow import ForkPipe, Pipe, RunningStep
@@ -20,6 +20,8 @@ from arcomem.tupleflow.plan import BoundStep, Chain, Fork
 from arcomem.tupleflow.steps import create
 from arcomem.tupleflow.tasks import InstanceTask, Receipt
 
+FORMAT = Format("TupleFlow instance", 1)
+
 
 def run_instance(task: InstanceTask, scratch: Path) -> Receipt:
     with storage.staging(task.location) as staged:
@@ -31,6 +33,7 @@ def run_instance(task: InstanceTask, scratch: Path) -> Receipt:
         with context.exits:
             _Instance(task, context, staged).run()
         checksums = {path.name: checksum(path) for path in staged.glob("*.run")}
+        write_manifest(staged, FORMAT)
     made = {location: stamp(location) for location in [task.location, *context.written]}
     return Receipt(context.stamps | made, checksums, dict(context.counters))
 

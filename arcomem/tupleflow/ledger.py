@@ -5,13 +5,17 @@ import re
 import shutil
 from collections.abc import Iterable, Set
 from pathlib import Path
+from typing import Any
 
 from arcomem import storage
+from arcomem.common.errors import DamagedError
 from arcomem.common.fingerprint import fingerprint
+from arcomem.storage.manifest import verify
 from arcomem.tupleflow.context import stamp
 from arcomem.tupleflow.tasks import InstanceTask, Key, Receipt
 
 VERSION = 1
+LOCK = "tupleflow.lock"
 _DESCRIPTION = "TupleFlow instance "
 
 
@@ -34,17 +38,20 @@ class Ledger:
     def receipt(self, key: Key, identity: str) -> Receipt | None:
         """The receipt of an earlier run of the same work, if its files are all as they were.
 
-        A mark that is damaged, or of another version, only means that the instance is redone.
+        Damage, or a mark of another version, only means that the instance is redone.
         """
         try:
-            checksum, content = json.loads(self._mark(key, ".complete").read_bytes())
-        except (FileNotFoundError, ValueError, TypeError):
+            content = _read_mark(self._mark(key, ".complete"))
+            if content[:2] != [VERSION, identity]:
+                return None
+            receipt = Receipt(*content[2:])
+            if any(stamp(place) != was for place, was in receipt.stamps.items()):
+                return None
+            if not storage.is_remote(self._scratch):  # HDFS keeps checksums of its own
+                verify(Path(key.tuples(self._scratch)))
+        except (FileNotFoundError, DamagedError):
             return None
-        if checksum != fingerprint(content) or content[:2] != [VERSION, identity]:
-            return None
-        receipt = Receipt(*content[2:])
-        unchanged = all(stamp(place) == was for place, was in receipt.stamps.items())
-        return receipt if unchanged else None
+        return receipt
 
     def start(self, task: InstanceTask) -> None:
         self.forget(task.key)
@@ -55,8 +62,9 @@ class Ledger:
         path.write_text("\n".join([*lines, f"writes {task.location}\n"]), "utf-8")
 
     def complete(self, key: Key, identity: str, receipt: Receipt) -> None:
-        content = [VERSION, identity, *receipt]
-        self._mark(key, ".complete").write_text(json.dumps([fingerprint(content), content]))
+        body = json.dumps([VERSION, identity, *receipt]).encode()
+        with storage.staged_file(self._mark(key, ".complete")) as path:
+            path.write_bytes(b"%s\n%s" % (fingerprint(body).encode(), body))
 
     def fail(self, key: Key, error: str) -> Path:
         path = self._mark(key, ".error")
@@ -95,3 +103,15 @@ class Ledger:
 
     def _log(self, key: Key) -> Path:
         return Path(key.log(str(self._folder)))
+
+
+def verify_marks(folder: Path) -> int:
+    """Checks the marks of a job's complete instances, and returns how many there are."""
+    return len([_read_mark(path) for path in folder.glob("jobs/*/[0-9]*.complete")])
+
+
+def _read_mark(path: Path) -> list[Any]:
+    checksum, _, body = path.read_bytes().partition(b"\n")
+    if checksum != fingerprint(body).encode():
+        raise DamagedError(f"{path} is damaged: its checksum is wrong.")
+    return json.loads(body)

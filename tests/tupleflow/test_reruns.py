@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from arcomem.check import check
 from arcomem.common.errors import ArcomemError
 from arcomem.storage.lock import locked
 from arcomem.tupleflow import Input, Job, JobFailed, Output, run_job, step
@@ -94,10 +95,10 @@ def test_rotten_tuples_are_noticed_and_made_again(run, rows, tmp_path):
     data[-30] ^= 1
     path.write_bytes(data)
     os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
-    with pytest.raises(JobFailed, match=r"damaged.*Run the job again"):
-        run(output="other.tsv")
+    assert f"{path} is damaged" in "".join(finding.text for finding in check(tmp_path / "tmp"))
     assert run(output="other.tsv").ran == {"stage_2": 1, "stage_3": 1}
     assert rows("other.tsv") == COUNTS
+    assert all(finding.is_sound for finding in check(tmp_path / "tmp"))
 
 
 def test_a_damaged_mark_is_never_trusted(run, edit, tmp_path):
