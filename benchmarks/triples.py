@@ -47,7 +47,7 @@ def run(data: Path, scratch: Path) -> Iterator[Row]:
 
     def load() -> Measure:
         shutil.rmtree(scratch / "work")
-        return measure([OFFLINE_RUNNER, "-c", scratch / "conf.xml", *workspace])
+        return measure([OFFLINE_RUNNER, "-c", "conf.xml", *workspace], cwd=scratch)
 
     def ask(query: str) -> Measure:
         return measure([ARCOMEM, "sparql", query, "--format", "csv", *workspace])
