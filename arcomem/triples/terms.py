@@ -1,7 +1,7 @@
 """Converts between the rdflib terms that modules use and what the stores hold."""
 
 from collections.abc import Callable
-from datetime import date, time, timedelta
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -17,6 +17,7 @@ from arcomem.triples.vocabulary import XSD
 NameBlank = Callable[[str], str]
 _STRING = f"{XSD}string"
 _INTEGER = f"{XSD}integer"
+_DATE_TIME = f"{XSD}dateTime"
 
 
 def encode_triple(subject: Any, predicate: Any, value: Any, name_blank: NameBlank) -> str:
@@ -39,6 +40,10 @@ def encode(term: Any, name_blank: NameBlank) -> str:
         return canonical.literal(term)
     if kind is int:
         return canonical.literal(str(term), datatype=_INTEGER)
+    if kind is float:
+        return str(ox.Literal(term))
+    if kind is datetime:
+        return canonical.literal(term.isoformat(), datatype=_DATE_TIME)
     if isinstance(term, Literal):
         return canonical.literal(str(term), term.language, term.datatype)
     if isinstance(term, BNode):

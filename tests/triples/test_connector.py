@@ -1,7 +1,9 @@
 import io
+import math
 import random
 import subprocess
 import sys
+from datetime import UTC, datetime, timedelta, timezone
 
 import pyoxigraph as ox
 import pytest
@@ -121,6 +123,20 @@ def test_what_is_no_triple_is_refused_at_once(connector, lines, triple, message)
     with pytest.raises((TypeError, ValueError), match=message):
         connector.add(*triple)
     assert lines() == []
+
+
+def test_a_plain_value_is_stored_as_its_literal_is(connector, lines):
+    chance = random.Random(1)
+    values = [-0.0, 5.0, math.inf, -math.inf, math.nan, "é", -7, 0]
+    for _ in range(200):
+        values.append(chance.uniform(-1, 1) * 10.0 ** chance.randint(-300, 300))
+        zone = chance.choice([None, UTC, timezone(timedelta(minutes=-210))])
+        seconds = round(chance.uniform(0, 2e9), chance.randrange(4))
+        values.append(datetime.fromtimestamp(seconds, zone))
+    for value in values:
+        connector.add(EX.s, EX.p, value)
+        connector.add(EX.s, EX.p, Literal(value))
+    assert lines()[::2] == lines()[1::2]
 
 
 def test_numpy_scalars_are_numbers(connector, lines):
