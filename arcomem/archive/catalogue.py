@@ -16,6 +16,7 @@ from arcomem import storage
 from arcomem.archive.account import Account
 from arcomem.archive.bodies import Bodies, damaged_catalogue
 from arcomem.archive.capture import Capture
+from arcomem.archive.compression import Gzip
 from arcomem.archive.cursor import Address, read_at
 from arcomem.archive.entries import Entry
 from arcomem.archive.limits import MIB
@@ -42,7 +43,8 @@ class Part(NamedTuple):
     copies: str | None = None  # the file with its records that can't be reached in the archive
 
     def keys(self, folder: Location) -> list[int]:
-        return json.loads(_lines(self._stored(folder))[0])
+        opening = Gzip().inflater().decompress(self._stored(folder), 22 * self.records + 3)
+        return json.loads(opening.partition(b"\n")[0])  # which has 20 digits a key at most
 
     def entries(self, folder: Location) -> list[Entry]:
         return entries_in(self._stored(folder))
@@ -65,11 +67,8 @@ class Part(NamedTuple):
 
 
 def entries_in(stored: bytes) -> list[Entry]:
-    return list(map(Entry.from_json, json.loads(_lines(stored)[1])))
-
-
-def _lines(stored: bytes) -> list[bytes]:
-    return isal_zlib.decompress(stored, _GZIP).split(b"\n")
+    line = isal_zlib.decompress(stored, _GZIP).partition(b"\n")[2]
+    return list(map(Entry.from_json, json.loads(line)))
 
 
 def write_part(folder: Location, entries: list[Entry], copies: str | None) -> Part:

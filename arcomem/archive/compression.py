@@ -1,8 +1,10 @@
 """Gzip and zstd as archives use them: a series of frames, each of which inflates on its own."""
 
+import struct
 from functools import partial
 from typing import TYPE_CHECKING, Protocol, cast
 
+import deflate
 from isal import igzip_lib
 
 if TYPE_CHECKING:
@@ -15,6 +17,8 @@ ZSTD_DICTIONARY_MAGIC = b"\x5d\x2a\x4d\x18"  # the skippable frame that may open
 # What to ask of an inflater at a time. It allocates that much, and from 128 KiB up malloc maps
 # fresh pages for each call, which takes as long as the inflating.
 STEP = 120 * 2**10
+
+_TRAILER = struct.Struct("<II")
 
 
 class Inflater(Protocol):
@@ -35,6 +39,19 @@ class Gzip:
 
     def inflater(self) -> Inflater:
         return igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP)
+
+
+def inflate_member(member: memoryview, limit: int) -> bytes | None:
+    """Quicker than an inflater, but None unless this is one sound member, within the limit."""
+    crc, size = _TRAILER.unpack(member[-8:]) if len(member) > 8 else (0, 0)
+    if not 0 < size <= limit:
+        return None
+    try:
+        data = deflate.gzip_decompress(member, size)
+    except (deflate.DeflateError, ValueError):
+        return None
+    # The library overlooks what follows a member, in which case the trailer was another's.
+    return bytes(data) if deflate.crc32(data) == crc and len(data) == size else None
 
 
 class Zstd:

@@ -1,14 +1,16 @@
 """A volume's inflated bytes as a series of chunks, with a break wherever frames are damaged."""
 
+import re
 from collections.abc import Iterator
 
-from arcomem.archive.compression import STEP, Codec
+from arcomem.archive.compression import GZIP_MAGIC, STEP, Codec, Gzip, inflate_member
 from arcomem.archive.damage import Damage
 from arcomem.archive.limits import MIB
 from arcomem.archive.syntax import begins_record
 from arcomem.archive.volume import OpenVolume
 
 CHUNK = MIB
+_MEMBER = re.compile(GZIP_MAGIC)
 _NEARBY = 64 * 2**10
 
 
@@ -57,6 +59,12 @@ def inflated_chunks(source: OpenVolume, codec: Codec, offset: int, end: int) -> 
     """A frame's last chunk is held back until its checksum has passed."""
     first, reread = offset, 0
     while offset < end:
+        if isinstance(codec, Gzip):
+            member = source.up_to(_MEMBER, offset)
+            if whole := inflate_member(member, CHUNK):
+                yield Chunk(whole, offset, 0)
+                offset += len(member)
+                continue
         start, skip, held, parts = offset, 0, 0, list[bytes]()
         inflater, cut = codec.inflater(), False
         try:

@@ -1,5 +1,6 @@
 """Where records are kept: a range of bytes in a file, or in a member of a zip file."""
 
+import re
 import weakref
 from typing import IO, NamedTuple
 
@@ -52,8 +53,18 @@ class OpenVolume:
         at = offset - self._buffer_start
         buffered_to_end = self._buffer_start + len(self._buffer) >= self.volume.end
         if at < 0 or (at + _VIEW > len(self._buffer) and not buffered_to_end):
-            self._buffer, self._buffer_start, at = memoryview(self.read(offset, _BUFFER)), offset, 0
+            self._fill(offset)
+            at = 0
         return self._buffer[at : at + _VIEW]
+
+    def up_to(self, pattern: re.Pattern[bytes], offset: int) -> memoryview:
+        """From `offset` to the next match after it, or to the end of what is buffered."""
+        self.view(offset)
+        at = offset - self._buffer_start
+        if not (found := pattern.search(self._buffer, at + 1)) and at:
+            self._fill(offset)
+            return self.up_to(pattern, offset)
+        return self._buffer[at : found.start() if found else None]
 
     def find(self, needle: bytes, offset: int) -> int | None:
         while len(view := self.view(offset)) >= len(needle):
@@ -61,6 +72,9 @@ class OpenVolume:
                 return offset + at
             offset += len(view) - len(needle) + 1
         return None
+
+    def _fill(self, offset: int) -> None:
+        self._buffer, self._buffer_start = memoryview(self.read(offset, _BUFFER)), offset
 
     def _codec(self) -> Codec | None:
         if self.volume.compression != "zstd":

@@ -253,3 +253,9 @@ def test_checking_finds_a_flipped_byte_by_the_stated_digest(field, read):
     data = RECORDS[0] + record("response", "http://a.org/1", block, fields={field: stated})
     assert read(data)[2].sound
     assert places(read(data[:-20] + b"!" + data[-19:])[2]) == [("altered", len(RECORDS[0]))]
+
+
+def test_a_member_without_its_signature_is_not_overlooked(read):
+    members = [gzip.compress(record, 0) for record in RECORDS]  # whose trailers state one size
+    bodies, _, account = read(members[0] + b"??" + b"".join(members[1:])[2:])
+    assert (bodies, places(account)) == (only(0, 2, 3), [("lost", len(members[0]))])
