@@ -1,4 +1,5 @@
 import json
+import random
 
 import pytest
 
@@ -101,3 +102,15 @@ def test_galago_parameters_are_global_or_per_query(read):
 def test_faults_are_placed(read, text, message):
     with pytest.raises(ArcomemError, match=message):
         read(text)
+
+
+def test_a_damaged_file_is_read_or_refused_by_name(read):
+    rng, marks = random.Random(1), [*'\t\n\r\0"<>{}[],;:&#', "9" * 5000, "null", "<top>", ""]
+    for form in [*FORMS.values()] * 12:
+        for _ in range(rng.randint(1, 3)):
+            at = rng.randrange(len(form))
+            form = form[:at] + rng.choice(marks) + form[at + rng.randint(0, 3) :]
+        try:
+            assert read(form)
+        except ArcomemError as error:
+            assert "topics" in str(error)

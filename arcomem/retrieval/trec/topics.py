@@ -99,7 +99,7 @@ def _from_xml(path: Path, field: str) -> Iterator[Topic]:
 
 
 def _from_json(text: str, path: Path) -> Iterator[Topic]:
-    decoder, offset, line, counted = json.JSONDecoder(), 0, 1, 0
+    decoder, offset, line, counted = json.JSONDecoder(parse_int=str), 0, 1, 0
     values = re.compile(r"\S")
     while start := values.search(text, offset):  # one value, or one on each line
         line, counted = line + text.count("\n", counted, start.start()), start.start()
@@ -134,7 +134,7 @@ def _options(parameters: Mapping[str, Any], place: str) -> dict[str, Any]:
     """Galago's parameters, as the options of `Searcher.search`."""
     options: dict[str, Any] = {}
     if (depth := parameters.get("requested", parameters.get("count"))) is not None:
-        if not str(depth).isdecimal() or int(depth) < 1:
+        if not re.fullmatch(r"0*[1-9][0-9]{0,17}", str(depth)):
             raise UsageError(f"{place}: the number of results must be 1 or more, not '{depth}'.")
         options["k"] = int(depth)
     if (mode := str(parameters.get("queryType", "complex"))) not in _QUERY_TYPES:
