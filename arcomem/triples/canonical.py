@@ -1,5 +1,6 @@
 """The one spelling of each term, in N-Triples, so that equal triples are equal lines everywhere."""
 
+import re
 from functools import lru_cache
 
 import pyoxigraph as ox
@@ -8,6 +9,9 @@ from arcomem.triples.iris import valid_iri
 from arcomem.triples.vocabulary import XSD
 
 _INTEGER = f"{XSD}integer"
+_DATE_TIME = f"{XSD}dateTime"
+# A capture's time. Hour 24 is left to Oxigraph, which makes it the next day's 00.
+_UTC_SECOND = re.compile(r"([1-9]\d{3}-\d\d-\d\dT(?!24)\d\d:\d\d:\d\d)(?:Z|\+00:00)", re.ASCII)
 _ANY = ox.NamedNode("urn:arcomem:any")
 
 
@@ -41,6 +45,8 @@ def _typed(text: str, datatype: str) -> str:
     """Oxigraph stores values, not spellings: what it gives back is the form that all stores get."""
     if datatype == _INTEGER and text.isascii() and text.isdigit() and text[0] != "0":
         return f'"{text}"^^<{_INTEGER}>'
+    if datatype == _DATE_TIME and (moment := _UTC_SECOND.fullmatch(text)):
+        return f'"{moment[1]}Z"^^<{_DATE_TIME}>'
     store = ox.Store()
     store.add(ox.Quad(_ANY, _ANY, ox.Literal(text, datatype=ox.NamedNode(valid_iri(datatype)))))
     return str(next(iter(store)).object)

@@ -69,6 +69,7 @@ def test_literals_come_back_in_one_form(store, written):
         (Decimal("1.50"), spelt("1.5", "decimal")),
         (date(2012, 2, 29), spelt("2012-02-29", "date")),
         (datetime(2012, 2, 29, 1, 2, 3, tzinfo=UTC), spelt("2012-02-29T01:02:03Z", "dateTime")),
+        (typed("2012-02-29T24:00:00Z", "dateTime"), spelt("2012-03-01T00:00:00Z", "dateTime")),
         (typed("PT90M", "duration"), spelt("PT1H30M", "duration")),
         (typed("many", "integer"), spelt("many", "integer")),
         (Literal("x y", datatype=EX.type), '"x y"^^<http://example.org/type>'),
