@@ -2,6 +2,8 @@
 
 import mmap
 import os
+import resource
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +16,8 @@ from arcomem.index.analysis import Analyzer
 from arcomem.index.layout import DOCUMENTS, INDEX, PARTS, SEGMENTS
 from arcomem.index.store.documents import Documents
 from arcomem.storage.manifest import read_manifest, verify
+
+_FILES_OF_SEGMENT = 5
 
 
 class Segment(NamedTuple):
@@ -66,6 +70,7 @@ class IndexReader:
         self.has_text: bool = manifest["has_text"]
         self.documents = Documents(self.path / DOCUMENTS)
         self.segments: list[Segment] = []
+        _make_room_for(len(manifest["segments"]))
         for number, count in enumerate(manifest["segments"]):
             folder, base = self.path / SEGMENTS / str(number), sum(manifest["segments"][:number])
             self.segments.append(Segment(folder, base, count, postings.Segment(folder)))
@@ -91,6 +96,17 @@ def _identity(path: Path) -> tuple[int, int] | None:
     except OSError:
         return None
     return status.st_ino, status.st_mtime_ns  # a number is soon used again, but not with the time
+
+
+def _make_room_for(segments: int) -> None:
+    """Each mapped file keeps a descriptor, and a large index has more than the usual limit."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 2 * (len(os.listdir("/dev/fd")) + _FILES_OF_SEGMENT * segments)
+    if wanted > soft >= 0:
+        with suppress(ValueError, OSError):  # then opening a file will say so
+            resource.setrlimit(
+                resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard)
+            )
 
 
 def _mapped(path: Path) -> memoryview:

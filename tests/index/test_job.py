@@ -2,6 +2,7 @@
 
 import random
 import re
+import resource
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,7 @@ import pytest
 from arcomem import ArcomemError, open_index
 from arcomem.engines import create_engine
 from arcomem.index import IndexOptions, build_index, index_job
-from arcomem.tupleflow import Job, run_job
+from arcomem.tupleflow import Job, run_job, step
 from arcomem.tupleflow.names import find_class
 from tests import manual
 from tests.index.reading import docnos, found, ranking, texts
@@ -62,6 +63,15 @@ def test_splits_segments_and_workers_change_no_result(build, collection):
     with create_engine("local", 1) as engine:
         build_index(["b", "a"], "alone", IndexOptions(**DIVIDED), engine)
     assert stored("alone") == stored("index")
+
+
+def test_an_index_may_have_more_files_than_a_process_starts_with(build, collection, cli):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (32, 1024))
+
+    build(["b", "a"], split_bytes=8000, segment_positions=1)
+    assert len(list(Path("index/segments").iterdir())) > 10
+    assert cli("search", "index", "w0", preexec_fn=limit).stdout
 
 
 def test_every_position_is_indexed(build, collection):
@@ -179,3 +189,17 @@ def test_the_manuals_commands_run(crawl, tmp_path):
         assert manual.shell(script, tmp_path)
     plain, custom = open_index(tmp_path / "binned"), open_index(tmp_path / "custom")
     assert found(custom, "storm") == found(plain, "storm harbour") != found(plain, "storm")
+
+
+def test_a_job_of_ones_own_gets_the_extents_of_fields(engine, tmp_path):
+    (tmp_path / "a").write_text("<DOC><DOCNO>d</DOCNO>x <TITLE>a b</TITLE> <H1>c</H1></DOC>")
+    job = Job()
+    job.stage(
+        "extents",
+        step("galago.parse.DocumentSource", file=str(tmp_path / "a")),
+        *map(step, ["UniversalParser", "TagTokenizer", "ExtentExtractor"]),
+        step("TextWriter", filename=str(tmp_path / "out")),
+    )
+    run_job(job, engine, tmp_path / "job")
+    rows = sorted((tmp_path / "out").read_text().splitlines())
+    assert rows == ["d\theading\t3\t4", "d\ttitle\t1\t3"]
