@@ -116,10 +116,11 @@ def api_rows(folder: Path, work: Work, queries: list[list[str]], peers: list) ->
     contenders = {name: partial(ours, call) for name, call in calls.items()} | rivals
 
     tops = {name: contender()[1] for name, contender in contenders.items()}  # warms them too
-    for name in calls:
-        for rival in rivals:
-            check_agreement(f"{work.title}, {rival}", tops[name], tops[rival], work.agreement)
-    times = race({n: lambda c=c: Measure(0, c()[0], 0) for n, c in contenders.items()}, rounds=5)
+    if tops.get("search", tops["batch_search"]) != tops["batch_search"]:
+        raise RuntimeError(f"{work.title}: a batch and single searches disagree")
+    for rival in rivals:
+        check_agreement(f"{work.title}, {rival}", tops["batch_search"], tops[rival], work.agreement)
+    times = race({n: lambda c=c: Measure(0, c()[0], 0) for n, c in contenders.items()}, rounds=3)
     micros = {name: times[name].cpu * 1e6 / len(texts) for name in times}
     fastest = min(rivals, key=micros.get)
     for name in calls:
