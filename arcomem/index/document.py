@@ -43,7 +43,8 @@ class DocumentBatch:
 
     @property
     def plain_texts(self) -> "Texts":
-        return self.tokens and self.texts
+        _ = self.tokens  # without which the texts are still markup
+        return self.texts
 
     def column(self, name: str) -> Sequence[str]:
         return self.metadata.get(name) or [""] * len(self)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from arcomem import storage
 from arcomem.engines import Engine, create_engine
@@ -55,7 +55,8 @@ def index_job(source: Source, output: Place, options: IndexOptions | None = None
     check_replaceable(output)
     limit = source.limit if isinstance(source, CrawlTable) else None
     origin = _origin(source, options)
-    splits = 1 if limit else max(1, len(create(steps.DocumentSource, origin).plan()))
+    planner = cast(steps.DocumentSource, create(steps.DocumentSource, origin))
+    splits = 1 if limit else max(1, len(planner.plan()))
     origin["file"] = origin.pop("paths", None)
     store = step(steps.DocumentStoreWriter, text=None if options.store_text else False)
     invert = step(

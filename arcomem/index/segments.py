@@ -44,13 +44,13 @@ class Draft:
         tokens = self._backlog.take()
         for name, added in texts.items():
             tokens = tokens.extended(self._tokens_of(added), name)
-        fields = {name: rows.T for name, rows in tokens.fields.items()}
+        fields = {name: [*rows.T] for name, rows in tokens.fields.items()}
         write_postings(folder, tokens.vocabulary[:-1], tokens.numbers, tokens.starts, fields)
         for name, scores in self._scores.items():
             values = np.full(self.documents, math.nan)
             values[list(scores)] = list(scores.values())
             write_prior(folder, name, values)
-        return Counter({name: len(found) for name, found in {**texts, **self._scores}.items()})
+        return Counter({name: len(kind[name]) for kind in (texts, self._scores) for name in kind})
 
     def _annotate(self, annotations: Iterable[Annotation]) -> dict[str, dict[int, str]]:
         """Takes in the scores, and returns the texts. What concerns other documents is let go."""

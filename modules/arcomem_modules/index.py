@@ -29,8 +29,8 @@ class Index(StandardProcess):
         from arcomem.index import CrawlTable, IndexOptions, index_job
 
         config, table = self.config, self.table
-        wanted = vars(table.wanted) if table.wanted else {}
-        source = CrawlTable(table.address, table.table, *wanted.values(), limit=table.limit)
+        mimetype, use_header = vars(table.wanted).values() if table.wanted else (None, False)
+        source = CrawlTable(table.address, table.table, mimetype, use_header, table.limit)
         options = IndexOptions(
             stemmer=config["stemmer"],
             stopwords=config["stopwords"] or (),

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import filterfalse, repeat
+from functools import partial
+from itertools import filterfalse
 from unicodedata import normalize
 
 # Apostrophes, and the invisible characters that only guide hyphenation and shaping.
@@ -30,4 +31,4 @@ def _fold_unicode(words: Iterable[str]) -> Iterator[str]:
     text = _LATIN_ACCENTS.sub("", _UNWANTED.sub("", text))
     for letter, plain in _PLAIN_LETTERS.items():
         text = text.replace(letter, plain)
-    return map(normalize, repeat("NFC"), text.split("\n"))
+    return map(partial(normalize, "NFC"), text.split("\n"))

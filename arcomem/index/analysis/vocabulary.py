@@ -9,7 +9,7 @@ from arcomem.markup.vectors import eight_bytes, prefetch
 
 _SLOTS_PER_WORD, _CHUNKS_PER_WORD, _MOST_CHUNKS = 4, 2, TOO_LONG // 8 + 1
 _HIGH_BITS = np.int64(-0x7F7F7F7F7F7F7F80)  # 0x80 in each byte
-_MIXER = np.int64(-0x61C8864680B583EB)  # 2**64 divided by the golden ratio
+_MIXER = -0x61C8864680B583EB  # 2**64 divided by the golden ratio
 _SIGN = np.int64(-(2**63))
 _MASKS = np.array([(1 << 8 * size) - 1 for size in range(8)] + [-1], np.int64)
 _EMPTY = -1

@@ -131,7 +131,7 @@ def _word_end(text: np.ndarray, begin: int, kinds: np.ndarray) -> int:
 
 
 @inner_loop
-def _character(text: np.ndarray, at: int, kinds: np.ndarray) -> tuple[int, int]:
+def _character(text: np.ndarray, at: int, kinds: np.ndarray) -> tuple[int | np.int64, int]:
     """The kind and size of the character here. A byte that is not UTF-8 is a separator."""
     code = np.int64(text[at])
     if code < 0x80:

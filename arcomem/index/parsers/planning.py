@@ -28,7 +28,7 @@ _FILE_COST = 2**14  # opening a file takes about as long as reading this many by
 def expand(paths: Iterable[str | os.PathLike[str]]) -> list[storage.Location]:
     """Files, folders and globs as absolute locations."""
     locations = []
-    for path in map(os.fspath, paths):
+    for path in (os.fspath(each) for each in paths):
         matches = [path] if storage.exists(path) else sorted(glob.glob(path, recursive=True))
         if not matches:
             raise UsageError(f"there is no file or folder {path}.")

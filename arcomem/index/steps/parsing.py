@@ -72,6 +72,7 @@ class UniversalParser(StandardStep):
 
         column = "filename" if "filename" in batch.schema.names else "share"
         shares = (share for value in batch[column].to_pylist() for share in self._shares(value))
+        found: Iterator[Any]  # pages and batches
         found = (item for share in shares for item in share.read(self.context.counters))
         for kind, items in groupby(found, type):
             for documents in items if kind is DocumentBatch else batches_of(items):
