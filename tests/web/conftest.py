@@ -45,4 +45,6 @@ def serve():
 @pytest.fixture(scope="session")
 def client(serve, workspace):
     with serve("--workspace", workspace) as client:
+        # Kernels may have to be compiled first, which a browser would not wait for.
+        client.get("/search", params={"q": '"sea wall"'}).raise_for_status()
         yield client
