@@ -67,10 +67,13 @@ class _Worker:
             self._seen = (steps, time.monotonic())
         return time.monotonic() - self._seen[1]
 
-    def end(self) -> str:
-        """Ends the process and its children, and says how it ended."""
+    def kill(self) -> None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
+
+    def end(self) -> str:
+        """Ends the process and its children, and says how it ended."""
+        self.kill()
         self._process.communicate()
         self.connection.close()
         status = self._process.returncode
@@ -114,6 +117,8 @@ class WorkerPool:
                 worker.end()
 
     def close(self) -> None:
+        for worker in self._idle:
+            worker.kill()  # all at once, as a large process takes a while to go
         while self._idle:
             self._idle.pop().end()
 

@@ -17,6 +17,7 @@ from arcomem.triples import TripleStoreConnector
 from arcomem.triples.vocabulary import ARCOMEM, DCTERMS, PROV, RDF, mint
 
 _COMMITTED = Format("list of committed triples", 1)
+_PROVENANCE = "provenance.nt"
 
 
 def commit(work: Work) -> None:
@@ -39,7 +40,7 @@ def commit(work: Work) -> None:
 def recall_triples(step: Step) -> None:
     """Gives a store that starts empty the triples that a process last committed."""
     if (folder := step.local_scratch / "committed").exists():
-        step.site.store.replace(step.owner, read_manifest(folder, _COMMITTED)["files"])
+        _replace_triples(step, read_manifest(folder, _COMMITTED)["files"], folder)
 
 
 def _confirm(step: Step) -> None:
@@ -89,17 +90,19 @@ def _seal(folder: Path, step: Step) -> None:
 
 def _commit_triples(work: Work) -> None:
     files = [storage.join(f, TRIPLES) for f in work.folders if work.reports[f].triples]
-    if files:
-        files.append(_write_provenance(work.step))
-    work.step.site.store.replace(work.step.owner, files)
     with storage.staging(work.step.local_scratch / "committed") as folder:
+        if files:
+            _write_provenance(work.step, folder / _PROVENANCE)
+        _replace_triples(work.step, files, folder)
         write_manifest(folder, _COMMITTED, files=files)
 
 
-def _write_provenance(step: Step) -> Location:
+def _replace_triples(step: Step, files: list[Location], committed: Path) -> None:
+    step.site.store.replace(step.owner, [*files, *map(str, committed.glob(_PROVENANCE))])
+
+
+def _write_provenance(step: Step, path: Path) -> None:
     """Ties the owner of the process's triples to the process and to this run."""
-    path = step.local_scratch / "provenance.nt"
-    path.parent.mkdir(parents=True, exist_ok=True)
     owner, run = mint("process", step.name), mint("run", step.run.id)
     with closing(TripleStoreConnector(path, None, step.owner)) as triples:
         triples.add(owner, RDF.type, PROV.Collection)
@@ -110,4 +113,3 @@ def _write_provenance(step: Step) -> Location:
         triples.add(run, RDF.type, PROV.Activity)
         triples.add(run, DCTERMS.identifier, step.run.id)
         triples.add(run, ARCOMEM.configuration, step.run.configuration.path.name)
-    return str(path)

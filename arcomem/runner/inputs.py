@@ -1,7 +1,9 @@
 """Divides a process's input into the sources of its map tasks."""
 
+import math
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
 from arcomem import storage
@@ -12,7 +14,7 @@ from arcomem.runner.step import Step
 from arcomem.storage import FileInfo, Location
 from arcomem.storage.manifest import format_of, verify
 
-SPLIT_BYTES = 8 * 2**20
+SPLIT_BYTES = 4 * 2**20
 
 
 def sources_of(step: Step) -> list[Source]:
@@ -65,5 +67,6 @@ def _line_sources(step: Step, location: Location) -> Iterator[Lines]:
         if file.location.rpartition(".")[2] in DECOMPRESSORS:
             yield Lines(file, copy)
         else:
-            for start in range(0, file.size, SPLIT_BYTES):
-                yield Lines(file, copy, start, start + SPLIT_BYTES)
+            pieces = math.ceil(file.size / SPLIT_BYTES)
+            for start, stop in pairwise(file.size * n // (pieces or 1) for n in range(pieces + 1)):
+                yield Lines(file, copy, start, stop)
