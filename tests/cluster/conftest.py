@@ -79,7 +79,9 @@ class ClusterProject(Project):
 def _page(number):
     chance = random.Random(number)
     words = " ".join(chance.choices(WORDS.split(), range(1, 13), k=chance.randrange(5, 60)))
-    return response(f"http://example.org/{number}", f"<html><title>{number}</title><p>{words}")
+    return response(
+        f"http://example.org/{number}", f"<html><title>{number}</title><p>{words} w{number}"
+    )
 
 
 @pytest.fixture

@@ -78,7 +78,8 @@ def test_local_yarn_and_spark_give_the_same_pairs_triples_and_search_results(pro
     def results(engine, *options):
         record = project.run_on(engine, *options)
         if engine != "local":
-            assert record["words"]["tasks"] > 6 and record["lengths"]["tasks"] > 1
+            reducers = {"words": 4, "lengths": 0, "totals": 4}
+            assert all(record[id]["tasks"] - count > 1 for id, count in reducers.items())
         return {
             "counters": {id: each["totals"]["counters"] for id, each in record.items()},
             "lengths": project.output(f"{engine}/lengths"),
