@@ -8,7 +8,10 @@ from pathlib import Path
 
 from benchmarks.harness import Row
 
-SUITES = ["indexing", "ingest", "runner", "queries", "triples", "tupleflow", "modules", "web"]
+SUITES = [
+    *["indexing", "ingest", "queries", "operators", "triples"],
+    *["runner", "growth", "tupleflow", "modules", "web"],
+]
 
 
 def line(row: Row) -> str:

@@ -1,13 +1,11 @@
-"""The runner's start-up, its use of a second core, and its growth with the input."""
+"""The runner's start-up, the first run's compiling, and the use of a second core."""
 
-import re
+import os
 import shutil
 import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-
-from isal import igzip
 
 from benchmarks.harness import ARCOMEM, OFFLINE_RUNNER, Measure, Row, measure, race
 
@@ -24,86 +22,63 @@ class Invert(StandardProcess):
     def reducer(self, word, urls):
         yield word, len(set(urls))
 """
-WORK = {
-    "Reduce-heavy module": "<class>invert.Invert</class><output>out</output>",
+PROCESSES = {
+    "A reduce-heavy module": "<class>invert.Invert</class><output>out</output>",
     "Indexing": "<class>Index</class><output>out</output>",
     "Triple loading": "<class>CaptureMetadata</class>",
 }
 
 
 def run(data: Path, scratch: Path) -> Iterator[Row]:
-    yield from start_up(data, scratch)
-    yield from second_worker(data, scratch)
-    yield from growth(data, scratch)
+    yield from start_up()
+    yield from first_run(scratch)
+    if (data / "crawl").is_dir():
+        yield from second_worker(data / "crawl", scratch)
 
 
-def start_up(data: Path, scratch: Path) -> Iterator[Row]:
-    measure([ARCOMEM, "index", data / "gcide.trectext", "-o", scratch / "index"])
+def start_up() -> Iterator[Row]:
     commands = {
         "`--help`": [OFFLINE_RUNNER, "--help"],
         "`--dry-run`": [OFFLINE_RUNNER, "-c", DEFAULT, "--dry-run"],
-        "One `search`": [ARCOMEM, "search", scratch / "index", "white house"],
-        "lxml and networkx": [sys.executable, "-c", "import lxml.etree, networkx"],
-        "numba": [sys.executable, "-c", "import numba"],
+        "peer": [sys.executable, "-c", "import lxml.etree, networkx"],
     }
     times = race({name: partial(measure, command) for name, command in commands.items()}, 7)
-    for name in list(commands)[:3]:
-        peer = "numba" if "search" in name else "lxml and networkx"
-        yield Row(name, times[name].wall, f"importing {peer}", times[peer].wall, target=0.5)
+    peer = times.pop("peer").wall
+    for name, time in times.items():
+        yield Row(name, time.wall, "importing lxml and networkx", peer, target=0.5)
 
 
-def second_worker(data: Path, scratch: Path) -> Iterator[Row]:
+def first_run(scratch: Path) -> Iterator[Row]:
+    """The demo's main job and a search, with no kernel compiled yet."""
+    cold = {"cwd": scratch, "env": os.environ | {"NUMBA_CACHE_DIR": str(scratch / "kernels")}}
+    measure([sys.executable, "-m", "arcomem.demo", "demo"], cwd=scratch)
+    job = measure([OFFLINE_RUNNER, "-c", DEFAULT, "--input", "demo"], **cold)
+    search = measure([ARCOMEM, "search", "arcomem-work/index", '"sea wall" storm'], **cold)
+    yield Row("The first run and search", job.wall + search.wall, "the limit", 30, target=1)
+
+
+def second_worker(crawl: Path, scratch: Path) -> Iterator[Row]:
     def index(workers: int) -> Measure:
-        output = scratch / f"index-{workers}"
-        shutil.rmtree(output, ignore_errors=True)
-        return measure([ARCOMEM, "index", data / "crawl", "-o", output, "--workers", workers])
+        shutil.rmtree(scratch / "index", ignore_errors=True)
+        return measure([ARCOMEM, "index", crawl, "-o", scratch / "index", "--workers", workers])
 
     def module(workers: int) -> Measure:
-        arguments = ["--input", data / "crawl", "--workers", workers]
-        return _run(_project(scratch / "two", WORK["Reduce-heavy module"]), *arguments)
+        return run_process("A reduce-heavy module", scratch, "--input", crawl, "--workers", workers)
 
-    for name, work in [("Indexing the crawl", index), ("A module on the crawl", module)]:
-        times = race({"two": partial(work, 2), "one": partial(work, 1)})
-        yield Row(
-            f"{name}, 2 workers", times["two"].wall, "1 worker", times["one"].wall, target=1.8
-        )
+    for name, work, rounds in [("`arcomem index`", index, 3), ("A reduce-heavy module", module, 1)]:
+        times = race({"two": partial(work, 2), "one": partial(work, 1)}, rounds)
+        title = f"{name} on 2 workers"
+        yield Row(title, times["two"].wall, "1 worker", times["one"].wall, target=1.8)
 
 
-def growth(data: Path, scratch: Path) -> Iterator[Row]:
-    """Half of the crawl, then ten copies of that half under other host names."""
-    for copy in range(10):
-        _rehost(sorted((data / "crawl").iterdir())[::2], scratch / f"copies/{copy}", copy)
-    times: dict[str, list[Measure]] = {name: [] for name in ["Ingest", *WORK]}
-    for crawl in (scratch / "copies/0", scratch / "copies"):
-        workspace = ["--workspace", scratch / f"workspace-{crawl.name}"]
-        times["Ingest"].append(measure([ARCOMEM, "ingest", crawl, *workspace]))
-        for name, process in WORK.items():
-            times[name].append(_run(_project(scratch / "growth", process), *workspace))
-    for name, (once, tenfold) in times.items():
-        work, peer = f"{name}, 10x the input", "1x the input"
-        yield Row(work, tenfold.wall, f"12 times {peer}", 12 * once.wall, target=1)
-        yield Row(f"{work}: largest process", tenfold.peak >> 20, peer, once.peak >> 20, "MB")
-
-
-def _project(folder: Path, process: str) -> Path:
+def run_process(name: str, scratch: Path, *arguments: object) -> Measure:
+    """Runs one of `PROCESSES` in an empty folder."""
+    folder = scratch / "project"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     (folder / "invert.py").write_text(INVERT)
     (folder / "conf.xml").write_text(
-        f"<offlineConfiguration><processes><standardProcess><id>p</id>{process}"
+        f"<offlineConfiguration><processes><standardProcess><id>p</id>{PROCESSES[name]}"
         "</standardProcess></processes></offlineConfiguration>"
     )
-    return folder
-
-
-def _run(project: Path, *arguments: object) -> Measure:
-    return measure([OFFLINE_RUNNER, "-c", "conf.xml", *arguments], cwd=project)
-
-
-def _rehost(archives: list[Path], folder: Path, copy: int) -> None:
-    folder.mkdir(parents=True)
-    for archive in archives:
-        with (folder / archive.name).open("wb") as out:
-            for record in re.split(rb"(?<=\r\n\r\n)(?=WARC/1)", igzip.open(archive).read()):
-                moved = record.replace(b"URI: https://", b"URI: https://%d." % copy, 1)
-                out.write(igzip.compress(moved, 1))
+    return measure([OFFLINE_RUNNER, "-c", "conf.xml", *arguments], cwd=folder)
