@@ -131,21 +131,20 @@ class HadoopFileSystem(FileSystem):
 
     def _replace(self, target: str, new: str, stage: str) -> None:
         """One rename replaces a file. A folder takes two, between which the old one is kept."""
-        old = posixpath.join(stage, f"old-{uuid.uuid4().hex}")
+        displaced = []
         for tries_left in reversed(range(_TRIES)):
             kind = self._kind(target)
             if kind == "DIRECTORY" or (kind and self._kind(new) == "DIRECTORY"):
+                displaced.append(posixpath.join(stage, f"old-{uuid.uuid4().hex}"))
                 with suppress(FileNotFoundError):
-                    self._rename(target, old)
+                    self._rename(target, displaced[-1])
             try:
                 self._rename(new, target)
                 break
-            except HdfsError:
+            except HdfsError:  # another writer may have put its own there
                 if not tries_left:
                     raise
-                if self._kind(target):  # another writer has put its own there
-                    self._delete(old)
-        if kind:
+        for old in displaced:
             self._delete(old)
 
     @contextmanager
