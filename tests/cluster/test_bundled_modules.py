@@ -25,6 +25,16 @@ def test_all_modules_do_on_hadoop_what_they_do_locally(empty_project, shared):
         kinds = ["records", "pairs", "triples", "counters"]
         return {id: [each["totals"][kind] for kind in kinds] for id, each in record.items()}
 
+    def outputs(engine):
+        """Each output's lines, however they are divided among its files."""
+        return {
+            folder.name: sorted(
+                line for file in folder.glob("[a-z]*") for line in file.read_bytes().splitlines()
+            )
+            for folder in (project.folder / engine / "output").glob("[a-z]*")
+        }
+
     local = totals("local")
     assert totals("hadoop") == local
+    assert outputs("hadoop") == outputs("local") != {}
     assert project.triples("hadoop") == project.triples("local")
