@@ -105,7 +105,7 @@ def test_filters_choose_candidates(small):
         ("", set()),
         ('?! "" \x00 \udcff', set()),
     ],
-    ids=ascii,
+    ids=lambda value: ascii(value) if isinstance(value, str) else "",
 )
 def test_plain_text(small, query, docnos):
     assert set(scores(small, query)) == docnos
