@@ -21,7 +21,7 @@ test-install: .venv/installed-dev
 
 test-cluster-core: SERVICES := hdfs yarn hbase rdf4j spark
 test-cluster-core: TESTS := tests/cluster/test_same_results.py tests/tables tests/triples
-test-cluster test-cluster-core: .venv/installed-dev .venv/installed-spark .venv/installed-drmaa
+test-cluster test-cluster-core: .venv/installed-dev .venv/installed-spark,drmaa
 	trap 'cluster/services stop' EXIT; trap 'exit 1' INT TERM HUP; \
 	PYTHON=$(BIN)/python cluster/services start $(SERVICES) && \
 	cluster/services run $(BIN)/pytest -m cluster $(TESTS)
