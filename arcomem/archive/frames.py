@@ -12,6 +12,7 @@ from arcomem.archive.volume import OpenVolume
 CHUNK = MIB
 _MEMBER = re.compile(GZIP_MAGIC)
 _NEARBY = 64 * 2**10
+_LEAST_FRAME = 24  # after its signature, a frame that holds a record's header has more bytes
 
 
 class Chunk:
@@ -27,7 +28,11 @@ class Chunk:
 
 def next_record_frame(source: OpenVolume, codec: Codec, offset: int, end: int) -> int | None:
     """The first frame from `offset` on that appears to begin with a record."""
-    while (found := source.find(codec.magic, offset)) is not None and found < end:
+    # Trying a frame is costly, so a signature with another close behind it is not tried.
+    magic = re.escape(codec.magic)
+    lone = re.compile(rb"(?s)%b(?!.{0,%d}?%b)" % (magic, _LEAST_FRAME, magic))
+    reach = _LEAST_FRAME + 2 * len(codec.magic)
+    while (found := source.find(lone, offset, reach)) is not None and found < end:
         try:
             if begins_record(_opening(source, codec, found)):
                 return found

@@ -66,12 +66,17 @@ class OpenVolume:
             return self.up_to(pattern, offset)
         return self._buffer[at : found.start() if found else None]
 
-    def find(self, needle: bytes, offset: int) -> int | None:
-        while len(view := self.view(offset)) >= len(needle):
-            if (at := bytes(view).find(needle)) >= 0:
-                return offset + at
-            offset += len(view) - len(needle) + 1
-        return None
+    def find(self, pattern: re.Pattern[bytes], offset: int, reach: int) -> int | None:
+        """The next match of a pattern that looks at no more than `reach` bytes."""
+        while True:
+            view = self.view(offset)
+            is_last = len(view) < _VIEW
+            found = pattern.search(view)
+            if found and (is_last or found.start() + reach <= len(view)):
+                return offset + found.start()
+            if is_last:
+                return None
+            offset += len(view) - reach
 
     def _fill(self, offset: int) -> None:
         self._buffer, self._buffer_start = memoryview(self.read(offset, _BUFFER)), offset

@@ -83,14 +83,8 @@ def _options(args: Namespace) -> "IndexOptions":
 
 
 def _report(args: Namespace, counters: dict[str, int]) -> None:
-    from arcomem.index.parsers.pages import REVISITS
-
     lines = [f"{args.output}: {counters.pop('records', 0):,} documents"]
     lines += [f"  {name}: {count:,}" for name, count in sorted(counters.items())]
-    if args.paths and REVISITS in counters:
-        lines.append(
-            "To index revisits too, run `arcomem ingest` on the archives, and index the table."
-        )
     print("\n".join(lines), file=sys.stderr)
 
 

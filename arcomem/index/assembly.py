@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from arcomem import storage
 from arcomem.common.errors import ArcomemError, DamagedError
 from arcomem.index.analysis import Analyzer
@@ -52,6 +54,13 @@ def assemble(
         },
     )
     return documents
+
+
+def repeats_a_docno(folder: Path) -> bool:
+    """Goes by 64-bit hashes, and so may very rarely say yes in error."""
+    hashes = np.fromiter(map(hash, Column(folder / DOCUMENTS / "docno")), np.int64)
+    hashes.sort()
+    return bool((hashes[1:] == hashes[:-1]).any())
 
 
 def _join_stores(folder: Path, stores: Locations) -> tuple[int, bool]:

@@ -12,6 +12,9 @@ INDEX = Format("index", 1)
 PIECE = Format("piece of an index", 1)  # what one instance of the job hands to the last stage
 DOCUMENTS, SEGMENTS, PARTS = "documents", "segments", "parts"
 
+# How a job that reads its archives only once says that this won't do.
+UNLINKED = "the archives may hold revisits or repeated records, and must be linked first."
+
 _RUNNER_MARKS = ("_SUCCESS", "_process")
 
 

@@ -3,15 +3,16 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from arcomem.archive.links import resolve
 from arcomem.common.errors import ArcomemError
 from arcomem.index.analysis import Analyzer
 from arcomem.index.analysis.tokenizer import Tokenizer
 from arcomem.index.annotations import Annotation
+from arcomem.index.dealing import keys_of
 from arcomem.index.document import UNANALYSED
 from arcomem.index.parsers.pages import Page, batches_of, plain_markup
 from arcomem.index.postings.writer import write_postings, write_prior
@@ -69,11 +70,9 @@ class Draft:
 
     def _numbers_by_key(self) -> dict[str, list[int]]:
         numbers = defaultdict(list)
-        names = (zip(each.docnos, each.urls, strict=True) for each in self._descriptions)
-        for number, (docno, url) in enumerate(pair for pairs in names for pair in pairs):
-            for key in {docno, url, url and resolve(url, "")}:  # links lead to the normal form
-                if key:
-                    numbers[key].append(number)
+        for number, keys in enumerate(chain.from_iterable(map(keys_of, self._descriptions))):
+            for key in keys:
+                numbers[key].append(number)
         return numbers
 
     def _tokens_of(self, texts: dict[int, str]) -> Tokens:

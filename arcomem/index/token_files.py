@@ -7,7 +7,9 @@ numbers are written as they come and mapped when they are read, and are never al
 import mmap
 import pickle
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from io import BufferedReader
 from pathlib import Path
 from typing import NamedTuple
 
@@ -61,13 +63,20 @@ class TokenFileWriter:
         return checksum(self.path)
 
 
-def read_token_file(
-    location: storage.Location, expected: str
-) -> Iterator[tuple[Tokens, Description]]:
+@contextmanager
+def intact(location: storage.Location, expected: str) -> Iterator[BufferedReader]:
+    """Opens a file that an earlier stage wrote, if it has that checksum."""
     with storage.fetched(location) as path, path.open("rb") as file:
         if checksum(path) != expected:
             storage.remove(location)  # so that its maker runs again
             raise DamagedError(f"{location} was damaged. Run the job again to remake it.")
+        yield file
+
+
+def read_token_file(
+    location: storage.Location, expected: str
+) -> Iterator[tuple[Tokens, Description]]:
+    with intact(location, expected) as file:
         content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
     offset = int.from_bytes(content[-_OFFSET_BYTES:])
     numbers = np.frombuffer(content[:offset], np.int32)

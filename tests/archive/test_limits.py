@@ -43,6 +43,10 @@ def cut_members():
     return member + member[:-20] * 20_000
 
 
+def signatures(junk):
+    return gzipped([response("http://a/", "a")]) + junk + gzipped([response("http://b/", "b")])
+
+
 def zip_bomb():
     inner = zipped({"a.warc": AFTER + bytes(50 * MIB)}, zipfile.ZIP_DEFLATED)
     return zipped({f"{n}.wacz": inner for n in range(100)}, zipfile.ZIP_DEFLATED)
@@ -70,6 +74,7 @@ CASES = {
         lambda: response("http://a/", "a", fields={"Content-Length": 10**17}) * 5000 + AFTER,
         "4,900 more faults",
     ),
+    "nothing but signatures": (lambda: signatures(b"\x1f\x8b\x08" * MIB), "http://b/ 1"),
     "members that each run on to the end": (cut_members, "corrupt compressed member"),
 }
 

@@ -11,8 +11,6 @@ from pathlib import Path
 import pytest
 
 from arcomem import ArcomemError
-from arcomem.index import CrawlTable
-from arcomem.tables import open_tables
 from tests.index.reading import docnos, found, texts
 from tests.warcs import response, revisit, write_warc
 
@@ -127,7 +125,7 @@ def test_an_index_within_its_input_is_not_indexed(build):
     assert docnos(build(".")) == docnos(build(".")) == [f"{Path.cwd().name}/a.txt"]
 
 
-def test_of_a_crawl_only_successful_pages_and_texts(build, engine, cli):
+def test_of_a_crawl_only_successful_pages_and_texts(build):
     records = [
         response("http://a.example/page", "<p>word"),
         response("http://a.example/text", "word", "text/plain"),
@@ -142,11 +140,7 @@ def test_of_a_crawl_only_successful_pages_and_texts(build, engine, cli):
     def names(index):
         return {hit.url.rpartition("/")[2] for hit in index.search("word")}
 
-    assert names(build("crawl")) == {"page", "text", "false"}
-    assert "To index revisits too" in cli("index", "crawl", "-o", "index").stderr
-    tables = open_tables(str(Path("tables").resolve()))
-    tables.ingest(["crawl"], "crawl", engine)
-    assert names(build(CrawlTable(tables.address, "crawl"))) == {"page", "text", "false", "again"}
+    assert names(build("crawl")) == {"page", "text", "false", "again"}
 
 
 def test_the_real_archives(build, shared):

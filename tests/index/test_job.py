@@ -1,5 +1,6 @@
 """The job: its order, its re-runs, its printed form, and users' steps in it."""
 
+import math
 import random
 import re
 import resource
@@ -63,6 +64,21 @@ def test_splits_segments_and_workers_change_no_result(build, collection):
     with create_engine("local", 1) as engine:
         build_index(["b", "a"], "alone", IndexOptions(**DIVIDED), engine)
     assert stored("alone") == stored("index")
+
+
+def test_each_segment_gets_its_priors_and_anchors(build, collection):
+    names = random.Random(2).sample(sorted(collection), 200)
+    unknown = "".join(f"unknown{n}\t1\n" for n in range(40_000))  # more than are held at once
+    Path("priors").write_text(
+        f"{names[0]}\t-9\n{unknown}" + "".join(f"{n}\t{n[1:]}\n" for n in names)
+    )
+    Path("rare").write_text(f"{names[0]}\t7")
+    Path("anchors").write_text("".join(f"{n}\t{w}\n" for w in ("far", "away") for n in names[:50]))
+    index = build(["b", "a"], priors={"p": "priors", "r": "rare"}, anchors=["anchors"], **DIVIDED)
+    for prior, expected in [("p", {n: int(n[1:]) for n in names}), ("r", {names[0]: 7})]:
+        scores = dict(ranking(index, f"#scores:{prior}()"))
+        assert scores == dict.fromkeys(collection, math.log(1e-10)) | expected
+    assert found(index, '"far away"') == sorted(names[:50])
 
 
 def test_an_index_may_have_more_files_than_a_process_starts_with(build, collection, cli):

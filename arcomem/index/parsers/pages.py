@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from arcomem.archive import Capture, Resource
 
 HTML, TEXT, PDF = "text/html", "text/plain", "application/pdf"
-REVISITS = "revisits without a body"
 
 
 class Page(NamedTuple):
@@ -61,7 +60,7 @@ def pages_of(resources: Iterable["Resource"], counters: Counter[str]) -> Iterato
 
     for resource in resources:
         if not resource.digest:
-            counters[REVISITS] += 1
+            counters["revisits without a body"] += 1
             continue
         try:
             with watch.Record(resource.id):

@@ -4,7 +4,7 @@ import mimetypes
 import re
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from urllib.parse import quote
@@ -15,14 +15,16 @@ from arcomem.archive.reading import open_account, scan
 from arcomem.archive.survey import Input, Piece
 from arcomem.common.errors import ArcomemError
 from arcomem.index.document import DocumentBatch
+from arcomem.index.layout import UNLINKED
 from arcomem.index.parsers import pages
 from arcomem.index.parsers.blocks import FileRange, as_utf8
 from arcomem.index.parsers.jsonl import is_jsonl, read_jsonl
 from arcomem.index.parsers.pages import HTML, PDF, TEXT, Page
 from arcomem.index.parsers.trec import document_tag, read_trec
-from arcomem.storage import FileInfo
+from arcomem.storage import FileInfo, Location
 
 if TYPE_CHECKING:
+    from arcomem.archive.catalogue import Part
     from arcomem.tables import Split
 
 OPENING_BYTES = 2**16  # of a file, by which its format is told
@@ -35,9 +37,14 @@ class Share(ABC):
     """Equal pickles mean equal documents, so a share holds its file's size and time."""
 
     size: int  # roughly, once inflated
+    strict = False  # whether to fail with UNLINKED, rather than to leave a revisit out
 
     @abstractmethod
     def read(self, counters: Counter[str]) -> Iterator[Page | DocumentBatch]: ...
+
+    def pieces(self) -> list[Piece]:
+        """Those of archives that it would read."""
+        return []
 
 
 @dataclass
@@ -67,13 +74,31 @@ class ArchiveShare(Share):
         account = Account(self.file.location)
         resources = (found.resource() for found in scan(self.piece, account))
         yield from pages.pages_of(filter(self._is_wanted, resources), counters)
-        if account.faults:
-            print(account)
-            counters["faults in archives"] += account.faults.total()
+        _report_faults(account, counters)
 
-    @staticmethod
-    def _is_wanted(capture: Capture) -> bool:
-        return pages.is_indexable(capture) or capture.record_type == "revisit"  # to be counted
+    def pieces(self) -> list[Piece]:
+        return [self.piece]
+
+    def _is_wanted(self, capture: Capture) -> bool:
+        if capture.record_type != "revisit":
+            return pages.is_indexable(capture)
+        if self.strict:
+            raise ArcomemError(UNLINKED)
+        return True  # to be counted
+
+
+@dataclass
+class CatalogueShare(Share):
+    """A piece of an archive, read by way of its catalogue."""
+
+    folder: Location
+    parts: Sequence["Part"]
+    account: Account
+
+    def read(self, counters: Counter[str]) -> Iterator[Page]:
+        for part in self.parts:
+            yield from pages.pages_of(part.resources(self.folder, pages.is_indexable), counters)
+        _report_faults(self.account, counters)
 
 
 @dataclass
@@ -91,10 +116,11 @@ class FileShare(Share):
 
     def read(self, counters: Counter[str]) -> Iterator[Page | DocumentBatch]:
         file = FileRange(self.file.location, self.start, self.end)
-        archives = [] if self.end else archive_shares(self.file, expected=False)
-        for share in archives:
-            yield from share.read(counters)
-        if archives:
+        if pieces := self.pieces():
+            if self.strict:  # as nothing will look for repeated records
+                raise ArcomemError(UNLINKED)
+            for piece in pieces:
+                yield from ArchiveShare(self.file, piece).read(counters)
             return
         opening = file.read(OPENING_BYTES)
         if tag := document_tag(opening):
@@ -103,6 +129,9 @@ class FileShare(Share):
             yield from read_jsonl(file)
         else:
             yield from self._single_document(file, opening, counters)
+
+    def pieces(self) -> list[Piece]:
+        return [] if self.end else [each.piece for each in archive_shares(self.file, False)]
 
     def _single_document(
         self, file: FileRange, opening: bytes, counters: Counter[str]
@@ -132,12 +161,18 @@ class FileShare(Share):
         return Page(docno, markup, kind == HTML, mimetype=kind, digest=resource.digest)
 
 
-def archive_shares(file: FileInfo, expected: bool, piece_bytes: int = 2**62) -> list[Share]:
+def archive_shares(file: FileInfo, expected: bool, piece_bytes: int = 2**62) -> list[ArchiveShare]:
     """Nothing if the file is no archive, unless it was expected to be."""
     account, pieces = open_account(Input(file, expected), piece_bytes)
     if account.state == "failed":
         raise ArcomemError(str(account))
     return [ArchiveShare(file, piece) for piece in pieces]
+
+
+def _report_faults(account: Account, counters: Counter[str]) -> None:
+    if account.faults:
+        print(account)
+        counters["faults in archives"] += account.faults.total()
 
 
 def _escaped(character: re.Match[str]) -> str:

@@ -5,12 +5,14 @@ Verifying a job imports them, so they import NumPy and the kernels only when the
 
 from arcomem.index.document import Document, Tag
 from arcomem.index.steps.analysis import Porter2Stemmer, Stopper, TagTokenizer
+from arcomem.index.steps.annotating import Annotator
 from arcomem.index.steps.counting import (
     DocumentIdentifierExtractor,
     ExtentExtractor,
     FieldPostingsCounter,
     WordCounter,
 )
+from arcomem.index.steps.linking import ArchiveCataloguer, ArchiveLinker
 from arcomem.index.steps.parsing import DocumentSource, UniversalParser
 from arcomem.index.steps.types import (
     DocumentIdentifier,
@@ -29,6 +31,9 @@ from arcomem.index.steps.writing import (
 )
 
 __all__ = [
+    "Annotator",
+    "ArchiveCataloguer",
+    "ArchiveLinker",
     "Document",
     "DocumentIdentifier",
     "DocumentIdentifierExtent",

@@ -19,7 +19,10 @@ SPLIT_BYTES = 64 * 2**20
 
 
 class DocumentSource(Source):
-    """Divides files and folders, or a crawl table, into at most `splits` numbered splits."""
+    """Divides files and folders, or a crawl table, into at most `splits` numbered splits.
+
+    If <strict>, parsing fails at a revisit that no ArchiveLinker has seen, rather than count it.
+    """
 
     output_type, output_order = DocumentSplit, "+number"
     paths = InputPath(many=True, names=["directory", "filename", "file"])
@@ -29,6 +32,7 @@ class DocumentSource(Source):
     use_header = Parameter(bool, False)
     splits = Parameter(int, MOST_SPLITS)
     split_size = Parameter(byte_size, SPLIT_BYTES)
+    strict = Parameter(bool, False)
 
     def check(self) -> None:
         if bool(self.paths) == bool(self.table) or bool(self.table) != bool(self.tables):
@@ -42,7 +46,9 @@ class DocumentSource(Source):
 
     def run(self) -> Iterator[DocumentSplit]:
         for number, shares in enumerate(self.plan()):
-            yield from (DocumentSplit(number, pickle.dumps(share)) for share in shares)
+            for share in shares:
+                share.strict = self.strict
+                yield DocumentSplit(number, pickle.dumps(share))
 
     def plan(self) -> list[list["Share"]]:
         from arcomem.index.parsers import planning

@@ -46,6 +46,8 @@ class TokenFile(NamedTuple):
     location: str
     checksum: str
     cost: int  # of inverting it, in positions
+    annotations: str = ""  # the file of its segment's priors and anchor text, if any
+    annotations_checksum: str = ""
 
 
 @tuple_type()

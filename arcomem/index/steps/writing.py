@@ -4,20 +4,15 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
-from itertools import chain
-from typing import TYPE_CHECKING
 
 from arcomem import storage
 from arcomem.common.code import code_fingerprint, load_class
 from arcomem.common.errors import ArcomemError
 from arcomem.index.document import METADATA, Document, DocumentBatch
-from arcomem.index.layout import DOCUMENTS, PIECE, SEGMENTS, check_name, check_replaceable
+from arcomem.index.layout import DOCUMENTS, PIECE, SEGMENTS, UNLINKED, check_replaceable
 from arcomem.index.steps.types import IndexPart, TokenFile
 from arcomem.storage.manifest import write_manifest
-from arcomem.tupleflow import InputPath, OutputPath, Parameter, Processor, StandardStep
-
-if TYPE_CHECKING:
-    from arcomem.index.annotations import Annotation
+from arcomem.tupleflow import OutputPath, Parameter, Processor, StandardStep
 
 # In positions. Few segments make queries quick, and several let inverting use several cores.
 SMALL_SEGMENT, LARGE_SEGMENT, SEGMENTS_WANTED = 24_000_000, 40_000_000, 4
@@ -116,21 +111,10 @@ class SegmentPlanner(StandardStep):
 
 
 class PostingsWriter(StandardStep):
-    """Inverts each segment, with the priors and anchor text that files give its documents.
-
-    Each <prior> file has a <prior-name>. A <pairs> folder is the output of a module.
-    """
+    """Inverts each segment, with the priors and anchor text that an Annotator gave it."""
 
     input_type, input_order, output_type = TokenFile, "+number", IndexPart
     self_contained = True
-    prior = InputPath(many=True)
-    prior_name = Parameter(check_name, many=True)
-    anchors = InputPath(many=True)
-    pairs = InputPath(many=True)
-
-    def check(self) -> None:
-        if len(self.prior) != len(self.prior_name):
-            raise ValueError("each <prior> needs one <prior-name>.")
 
     def setup(self) -> None:
         self._files: list[TokenFile] = []
@@ -143,38 +127,38 @@ class PostingsWriter(StandardStep):
     def close(self) -> Iterator[IndexPart]:
         if not self._files:
             return
+        from arcomem.index.dealing import read_dealt
         from arcomem.index.segments import Draft
         from arcomem.index.token_files import read_token_file
 
         files, self._files = self._files, []
         draft = Draft(batch for f in files for batch in read_token_file(f.location, f.checksum))
-        name = f"segment-{files[0].number}"
+        first = files[0]
+        dealt = (
+            read_dealt(first.annotations, first.annotations_checksum) if first.annotations else ()
+        )
+        name = f"segment-{first.number}"
         folder = self.context.folder / name
-        for kind, count in draft.write(folder / SEGMENTS, self._annotations()).items():
+        for kind, count in draft.write(folder / SEGMENTS, dealt).items():
             self.increment_counter(f"documents with {kind}", count)
         stemmer, stopwords = draft.analyzer.stemmer, sorted(draft.analyzer.stopwords)
         write_manifest(
             folder, PIECE, documents=draft.documents, stemmer=stemmer, stopwords=stopwords
         )
-        yield IndexPart(SEGMENTS, storage.join(self.context.location, name), files[0].number)
-
-    def _annotations(self) -> Iterator["Annotation"]:
-        from arcomem.index import annotations
-
-        return chain(
-            *map(annotations.read_module_output, self.pairs),
-            *map(annotations.read_priors, self.prior_name, self.prior),
-            *map(annotations.read_anchors, self.anchors),
-        )
+        yield IndexPart(SEGMENTS, storage.join(self.context.location, name), first.number)
 
 
 class IndexWriter(Processor):
-    """Publishes the index whole. <binned> names a ranking function to work out in advance."""
+    """Publishes the index whole. <binned> names a ranking function to work out in advance.
+
+    If <strict>, it fails when two documents have one name, as repeated records do.
+    """
 
     input_type = IndexPart
     directory = OutputPath(names=["directory", "filename"])
     binned = Parameter(str, None)
     allow_empty = Parameter(bool, False)
+    strict = Parameter(bool, False)
 
     def check(self) -> None:
         check_replaceable(self.directory)
@@ -195,7 +179,7 @@ class IndexWriter(Processor):
         self._parts.append(part)
 
     def close(self) -> None:
-        from arcomem.index.assembly import assemble
+        from arcomem.index.assembly import assemble, repeats_a_docno
 
         parts: dict[str, list[str]] = defaultdict(list)
         for part in sorted(self._parts, key=lambda part: part.number):
@@ -204,4 +188,6 @@ class IndexWriter(Processor):
         with storage.staging(self.directory) as folder:
             if not assemble(folder, stores, segments, parts, self.binned) and not self.allow_empty:
                 raise ArcomemError("the input holds no documents.")
+            if self.strict and repeats_a_docno(folder):
+                raise ArcomemError(UNLINKED)
             check_replaceable(self.directory)  # again, as the job may have run for hours
