@@ -34,6 +34,7 @@ _REASONS = {
 _BRACKET_OR_OPERATOR = re.compile(
     r"[][(){}]|\|\|?|&&|[-+*/!^;,]|\.(?!\d)|\b(?:BIND|FILTER)\b", re.I
 )
+_SELECT_ALL = re.compile(r"[^{(*]*?\bSELECT\s*+(?:DISTINCT|REDUCED)?\s*+\*", re.IGNORECASE)
 _SENTENCE = re.compile(r"\b[A-Z][A-Za-z]* (?:[\w*]+ )+\w+")
 _CHARACTER_CLASS = re.compile(r"(,|^expected)\s+\[.*", re.DOTALL)
 _CODE_POINT = re.compile(r"\\u([0-9A-Fa-f]{4})|\\U(000[0-9A-Fa-f]{5}|0010[0-9A-Fa-f]{4})")
@@ -77,6 +78,25 @@ def with_prefixes(sparql: str) -> str:
         f"PREFIX {name}: <{base}> " for name, base in PREFIXES.items() if name not in declared
     )
     return "".join(missing) + sparql
+
+
+def with_columns(sparql: str) -> str:
+    """A checked query, with the `*` of its SELECT spelt out in the order that the variables come.
+
+    The standard leaves that order open, and each store would choose another.
+    """
+    blanked = _OPAQUE.sub(lambda text: " " * len(text[0]), sparql)
+    if not (star := _SELECT_ALL.match(blanked)):
+        return sparql
+    try:
+        answer = ox.Store().query(sparql, prefixes=PREFIXES)
+    except RuntimeError:  # a function that only another store knows
+        return sparql
+    assert isinstance(answer, ox.QuerySolutions)
+    places = {name: n for n, name in enumerate(dict.fromkeys(re.findall(r"[?$](\w+)", blanked)))}
+    columns = sorted(answer.variables, key=lambda column: places.get(column.value, len(places)))
+    listed = " ".join(map(str, columns)) or "*"
+    return f"{sparql[: star.end() - 1]} {listed} {sparql[star.end() :]}"
 
 
 def _check_syntax(sparql: str) -> None:

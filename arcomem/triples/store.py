@@ -11,7 +11,7 @@ from arcomem import storage
 from arcomem.common.errors import ArcomemError, DamagedError
 from arcomem.storage import Location
 from arcomem.triples import canonical
-from arcomem.triples.queries import QueryError, check_query
+from arcomem.triples.queries import QueryError, check_query, with_columns
 
 if TYPE_CHECKING:
     from rdflib.query import Result
@@ -30,7 +30,7 @@ class Reader(ABC):
         """The answer in Oxigraph's terms, which are quicker to make than rdflib's."""
         check_query(sparql)
         try:
-            return self._evaluate(sparql)
+            return self._evaluate(with_columns(sparql))
         except RuntimeError as error:  # such as a function that the engine does not know
             raise QueryError(f"The query can't be run: {error}") from None
 

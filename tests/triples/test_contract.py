@@ -179,6 +179,20 @@ def test_joins_grouping_options_and_paths(store, written):
     assert len(list(store.evaluate(ex + "DESCRIBE :page9"))) == 2
 
 
+@pytest.mark.parametrize(
+    "sparql, columns",
+    [
+        ("SELECT * { ?s ?p ?o }", "s p o"),
+        ("select distinct*{ ?z ?y $x FILTER(?unbound) BIND(2 * 3 AS ?a) }", "z y x a"),
+        ("# SELECT * ?a\nPREFIX n: <urn:*?a> SELECT * { ?b n:p '?a'; n:q ?a }", "b a"),
+        ("SELECT * { ?z ?y [] { SELECT ?b { ?b ?hidden ?z } } }", "z y b"),
+        ("SELECT ?o ?s { { SELECT * { ?s ?p ?o } } }", "o s"),
+    ],
+)
+def test_a_star_gives_the_columns_in_the_order_they_were_written(store, sparql, columns):
+    assert [str(variable) for variable in store.query(sparql).vars] == columns.split()
+
+
 def test_a_task_queries_what_was_committed(store, written, tmp_path):
     store.replace(A, written(*numbered([1, 2])))
     reader = pickle.loads(pickle.dumps(store.reader(str(tmp_path / "scratch"))))
