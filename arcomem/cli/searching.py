@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from arcomem.cli.options import positive
 from arcomem.cli.store import add_store, store_of
+from arcomem.common.errors import ArcomemError
 
 if TYPE_CHECKING:
     from arcomem.retrieval.searcher import Searcher
@@ -64,9 +65,27 @@ def open_searcher(indexes: Sequence[str], queries: Sequence[str], exits: ExitSta
     from arcomem import storage
     from arcomem.retrieval import open_index
 
+    _check_places(indexes)
     searcher = open_index([exits.enter_context(storage.fetched(index)) for index in indexes])
     if any("class=" in query for query in queries):
         from arcomem.common.code import use_folders
 
         use_folders([Path.cwd()])
     return searcher
+
+
+def _check_places(indexes: Sequence[str]) -> None:
+    """Says what was probably meant by a path that leads to no index."""
+    from arcomem import storage
+    from arcomem.storage.manifest import MANIFEST
+
+    for number, index in enumerate(indexes):
+        if storage.exists(storage.join(index, MANIFEST)):
+            continue
+        if storage.exists(storage.join(within := storage.join(index, "index"), MANIFEST)):
+            advice = f"Did you mean '{within}'?"
+        elif number and "/" not in index:
+            advice = "If that is a word of the query, put the whole query in quotes."
+        else:
+            advice = "Build one with `arcomem index`, or with the Index module."
+        raise ArcomemError(f"there is no index at {index}. {advice}")

@@ -45,6 +45,14 @@ def test_explain_and_a_broken_query(cli, small_path):
     assert "column 9" in cli("search", small_path, "#combine(dog", status=2).stderr
 
 
+def test_a_path_without_an_index_gets_advice(cli, small_path, tmp_path):
+    assert "Build one with" in cli("search", "work/index", "dog", status=1).stderr
+    (tmp_path / "work").mkdir()
+    (tmp_path / "work/index").symlink_to(small_path)
+    assert "Did you mean 'work/index'?" in cli("search", "work", "dog", status=1).stderr
+    assert "in quotes" in cli("search", "work/index", "old", "dog", status=1).stderr
+
+
 def test_a_custom_operator_is_found_in_the_working_folder(cli, small_path, tmp_path):
     (tmp_path / "mine.py").write_text(OPERATOR)
     hits = records(cli("search", small_path, "#feature:class=mine.Count:times=2(cat)", "--json"))
