@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from arcomem.storage import Location
 
 if TYPE_CHECKING:
-    from arcomem.archive import Capture
+    from arcomem.tables import MimetypeFilter
     from arcomem.triples import TripleStoreConnector
     from arcomem.tupleflow import Job
 
@@ -20,7 +20,7 @@ class TableInput:
 
     address: str
     table: str
-    wanted: "Callable[[Capture], bool] | None" = None
+    wanted: "MimetypeFilter | None" = None
     limit: int | None = None
 
 

@@ -13,7 +13,6 @@ from arcomem.common.fingerprint import fingerprint
 from arcomem.config import Configuration, ProcessSettings
 from arcomem.engines import Engine
 from arcomem.mapreduce.module import Module
-from arcomem.mapreduce.sources import Filter
 from arcomem.process import Process
 from arcomem.storage import Location
 from arcomem.storage.workspace import Workspace
@@ -102,7 +101,7 @@ class Step:
         return (self.table_writer.site if self.table_writer else self.run.home).tables
 
     @property
-    def wanted(self) -> Filter:
+    def wanted(self) -> MimetypeFilter | None:
         regex = self.settings.mimetype_regex
         return MimetypeFilter(regex, self.settings.use_mime) if regex else None
 

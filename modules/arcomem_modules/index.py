@@ -28,8 +28,8 @@ class Index(StandardProcess):
     def run(self) -> None:
         from arcomem.index import CrawlTable, IndexOptions, index_job
 
-        config, table = self.config, self.table
-        mimetype, use_header = vars(table.wanted).values() if table.wanted else (None, False)
+        config, table, wanted = self.config, self.table, self.table.wanted
+        mimetype, use_header = (wanted.regex, wanted.use_header) if wanted else (None, False)
         source = CrawlTable(table.address, table.table, mimetype, use_header, table.limit)
         options = IndexOptions(
             stemmer=config["stemmer"],
