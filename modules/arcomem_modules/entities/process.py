@@ -32,7 +32,7 @@ class SampleGateProcess(StandardProcess):
         if config["names"]:
             read_names(config["names"])
         if config["model"] and not all(map(find_spec, ["torch", "transformers"])):
-            raise ArcomemError("option 'model' needs an extra: pip install 'arcomem[ner]'")
+            raise ArcomemError("option 'model' needs an extra: pip install '.[ner]'")
         if config["model.characters"] < 1:
             raise ArcomemError("option 'model.characters' must be at least 1.")
 
