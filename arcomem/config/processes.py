@@ -15,6 +15,15 @@ from arcomem.process.options import parse_boolean, read_option, with_defaults
 from arcomem.process.registry import load_process, resolve
 from arcomem.storage.table_names import DEFAULT_TABLE, check_table_name
 
+# What Hadoop and mrjob call these methods. Left uncalled, they would silently change the result.
+_OTHER_NAMES = {
+    "reduce": "reducer",
+    "mapper_init": "setup",
+    "mapper_final": "teardown",
+    "reducer_init": "setup",
+    "reducer_final": "teardown",
+}
+
 
 def read_process(element: Element, reader: Reader) -> ProcessSettings:
     default_table = DEFAULT_TABLE if element.tag == StandardProcess.element else None
@@ -60,6 +69,9 @@ def _check_fit(process: type[Process], settings: ProcessSettings) -> None:
     if not (process.defines("run") or process.defines("mapper")):
         method = "run" if issubclass(process, LocalProcess) else "mapper"
         raise UsageError(f"'{name}' has no {method}() method.")
+    for other, ours in _OTHER_NAMES.items():
+        if process.defines(other) and not process.defines(ours):
+            raise UsageError(f"'{name}' has {other}(), which nothing calls. Name it {ours}().")
     if process.needs_output and not settings.output:
         raise UsageError(f"'{name}' needs an <output>.")
     if settings.output_table and (process.defines("run") or process.defines("write")):

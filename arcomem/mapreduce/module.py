@@ -1,9 +1,11 @@
 """A configured module as it travels to a task, and as it runs there."""
 
+import reprlib
 import traceback
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -77,7 +79,7 @@ class Session:
 
     def emit(self, pairs: Iterable[Pair] | None) -> None:
         if pairs is not None:
-            self._keep(self.sink.encode(pairs))
+            self._keep(self.sink.encode(_checked(pairs)))
 
     def attempt(self, call: Callable[..., Iterable[Pair] | None], record: Any, source: Any) -> None:
         """Keeps all that the module makes of one of a source's records, or none of it."""
@@ -86,7 +88,7 @@ class Session:
         try:
             with watch.Record(self.module.owner + name):
                 pairs = call(*source.arguments(record))
-                encoded = [] if pairs is None else self.sink.encode(pairs)
+                encoded = [] if pairs is None else self.sink.encode(_checked(pairs))
         except UnreadableBody:
             self._triples.rollback()
             self.process.increment_counter(UNREADABLE)
@@ -145,6 +147,16 @@ class _NoticingReader(Reader):
     def _evaluate(self, sparql: str) -> Answer:
         self._notice()
         return self._reader.evaluate(sparql)
+
+
+def _checked(pairs: Iterable[Pair]) -> Iterable[Pair]:
+    """A word of two letters would pass for a pair. The first item is enough to show the mistake."""
+    rest = iter(pairs)
+    for first in rest:
+        if not isinstance(first, (tuple, list)) or len(first) != 2:
+            raise TypeError(f"Write `yield key, value`. The module gave {reprlib.repr(first)}.")
+        return chain((first,), rest)
+    return ()
 
 
 def has_shuffle(process: type[Process]) -> bool:

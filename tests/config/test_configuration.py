@@ -21,6 +21,9 @@ class Needy(LocalProcess):
     options = {"key": Option()}
     def run(self): pass
 
+class Ported(Pages):
+    def reduce(self, key, values): pass
+
 class Idle(StandardProcess): pass
 class Plain: pass
 """
@@ -51,6 +54,7 @@ FAULTS = {
     "import": (configuration(process("a", "broken.X")), 2, "ValueError: broken"),
     "not a process": (configuration(process("a", "mine.Plain")), 2, "is not a StandardProcess"),
     "no mapper": (configuration(process("a", "mine.Idle")), 2, "has no mapper()"),
+    "method": (configuration(process("a", "mine.Ported")), 2, "Name it reducer()"),
     "wrong type": (configuration(process("a", "mine.Lines")), 2, "belongs in <hdfsProcess>"),
     "dependency": (configuration(pages("nlp"), pages(after=["npl"])), 3, "Did you mean 'nlp'?"),
     "option": (configuration(pages(options={"minsize": 1})), 2, "Did you mean 'min.size'?"),

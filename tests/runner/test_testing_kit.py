@@ -58,6 +58,16 @@ def test_the_other_kinds():
     assert run_module(Titles, triples=given).files == {"titles.txt": b"T"}
 
 
+@pytest.mark.parametrize("given", [["to"], [{"a": 1, "b": 2}], [("a", 1, 2)], ("to", "be")])
+def test_what_is_not_a_pair_is_not_taken_for_one(given):
+    class Careless(HDFSProcess):
+        def mapper(self, path, line):
+            return given
+
+    with pytest.raises(ArcomemError, match="Write `yield key, value`"):
+        run_module(Careless, ["line"])
+
+
 def test_faults_are_raised():
     with pytest.raises(ArcomemError, match="ZeroDivisionError"):
         run_module(Lengths, [""])
