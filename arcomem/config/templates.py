@@ -62,6 +62,8 @@ class Templates:
     def _path(self, name: str) -> Path:
         if (bare := name.removesuffix(".xml").rpartition(".")[2]) in self.paths:
             return self.paths[bare]
+        if Path(f"{bare}.xml").is_file():
+            raise UsageError(f"to use {bare}.xml from the working folder, add `--templates .`")
         advice = suggest(bare, self.paths) or " `arcomem modules` lists the modules."
         raise UsageError(f"there is no template {bare}.xml.{advice}")
 

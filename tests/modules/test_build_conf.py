@@ -102,6 +102,7 @@ def test_a_folder_of_the_users_templates_comes_before_the_bundled(build, tmp_pat
         ("Index --store-url=http://host/", "needs --store"),
         ("Index --set=indx.stemmer=none", "Did you mean 'index'?"),
         ("Index --set=index.stemmer=\x01", "can't be written as XML"),
+        ("Loop", "add `--templates .`"),
         ("--templates=. Loop", "cycle: loop -> loop"),
         ("--templates=. Orphan", "'orphan' depends on 'nobody'"),
         ("--templates=. Typo", "Typo.xml:1: "),
