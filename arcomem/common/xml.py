@@ -1,6 +1,7 @@
 """Reads the XML files that users write, without opening or expanding anything they refer to."""
 
 from pathlib import Path
+from typing import Any
 
 from lxml import etree
 
@@ -32,8 +33,8 @@ def parse_xml(source: Path | bytes, name: str | None = None) -> Element:
         raise refusal(f"can't be read: {error.strerror}.") from None
     except etree.XMLSyntaxError as error:
         raise refusal(f"not well-formed XML: {error.msg}", error.lineno) from None
-    definitions = root.getroottree().docinfo.internalDTD
-    if definitions is not None and (definitions.entities() or definitions.system_url):  # type: ignore[attr-defined]
+    definitions: Any = root.getroottree().docinfo.internalDTD
+    if definitions is not None and (definitions.entities() or definitions.system_url):
         raise refusal("entity definitions and external DTDs are refused; remove the DOCTYPE.", 1)
     for element in root.iter(etree.Element):  # type: ignore[arg-type]
         element.tag = element.tag.rpartition("}")[2]

@@ -57,7 +57,7 @@ class OwnFormat(Sink):
 
     def __init__(self, part: Path, process: MapReduceProcess, cleanup: ExitStack) -> None:
         self._part, self._process = part, process
-        spool = tempfile.SpooledTemporaryFile(_SPOOL_BYTES, dir=part.parent)  # noqa: SIM115
+        spool = tempfile.SpooledTemporaryFile(_SPOOL_BYTES, dir=str(part.parent))  # noqa: SIM115
         self._spool = cleanup.enter_context(spool)
 
     def encode(self, pairs: Iterable[Pair]) -> list[bytes]:
