@@ -1,6 +1,6 @@
 """A catalogue's line for one capture: what it is, and where its body lies."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from arcomem.archive.damage import Damage
 from arcomem.archive.detection import SNIFFED, declared_type, detect_type
 from arcomem.archive.limits import MIB, UnreadableBody
 from arcomem.archive.records import Record
-from arcomem.archive.syntax import http_head, parse_fields
+from arcomem.archive.syntax import http_fields, http_head
 from arcomem.archive.volume import OpenVolume, Volume
 
 CAPTURE_TYPES = ("response", "resource", "conversion", "revisit")
@@ -104,7 +104,7 @@ def describe(
     else:
         status, body_start = 200, 0
         head = text = _stand_in_head(fields.get("content-type", ""))
-    headers = parse_fields(text)
+    headers = http_fields(text)
     mimetype = declared_type(headers.get("content-type", ""))
 
     payload = memoryview(opening)[body_start:]
@@ -166,7 +166,7 @@ def _hash(
     return checksum.intdigest(), digest.hexdigest()
 
 
-def _sniffed(payload: memoryview, headers: dict[str, str]) -> bytes:
+def _sniffed(payload: memoryview, headers: Mapping[str, str]) -> bytes:
     if not is_coded(headers):
         return bytes(payload[:SNIFFED])
     try:

@@ -13,7 +13,7 @@ from arcomem.archive.codings import decode, is_coded
 from arcomem.archive.detection import HTML, PDF, declared_type, detect_type
 from arcomem.archive.limits import BODY_LIMIT, MIB, TEXT_LIMIT, UnreadableBody
 from arcomem.archive.links import Link
-from arcomem.archive.syntax import Headers, parse_fields
+from arcomem.archive.syntax import Headers, http_fields, parse_fields
 
 if TYPE_CHECKING:
     from arcomem.archive.html import Page
@@ -127,8 +127,8 @@ class Resource(Capture):
         return tuple(self._document.links(self.url)) if self._document else ()
 
     @cached_property
-    def _body_fields(self) -> dict[str, str]:
-        return parse_fields(self.archived.head)
+    def _body_fields(self) -> Mapping[str, str]:
+        return http_fields(self.archived.head)
 
     @cached_property
     def _document(self) -> "Page | Pdf | None":

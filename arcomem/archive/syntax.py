@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from arcomem.archive.limits import HEADER_LIMIT
@@ -85,6 +86,12 @@ def parse_fields(head: str) -> dict[str, str]:
             if known != value:
                 fields[name] = f"{known}, {value}"
     return fields
+
+
+@lru_cache(maxsize=1)
+def http_fields(head: str) -> Mapping[str, str]:
+    """A response's head is parsed to describe it, and at once again to read its body."""
+    return parse_fields(head)
 
 
 def http_head(block: bytes) -> tuple[int, int, int] | None:

@@ -9,7 +9,12 @@ if TYPE_CHECKING:
 __all__ = ["CrawlTable", "IndexOptions", "build_index", "index_job"]
 
 # What workers may import while the job is planned.
-WARM_MODULES = ("arcomem.tupleflow.instance", "arcomem.index.steps", "arcomem.index.segments")
+WARM_MODULES = (
+    "arcomem.tupleflow.instance",
+    "arcomem.index.steps",
+    "arcomem.index.segments",
+    "arcomem.index.parsers.planning",
+)
 
 
 def __getattr__(name: str) -> Any:

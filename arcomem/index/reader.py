@@ -15,7 +15,7 @@ from arcomem.index import postings
 from arcomem.index.analysis import Analyzer
 from arcomem.index.layout import DOCUMENTS, INDEX, PARTS, SEGMENTS
 from arcomem.index.store.documents import Documents
-from arcomem.storage.manifest import read_manifest, verify
+from arcomem.storage.manifest import read_manifest
 
 _FILES_OF_SEGMENT = 5
 
@@ -82,12 +82,6 @@ class IndexReader:
         if xxh3_64_hexdigest(self._mapped[name]) != self.parts[name]:
             raise DamagedError(f"{self.path / PARTS / name} is damaged: its checksum is wrong.")
         return self._mapped[name]
-
-
-def verify_index(path: str | Path) -> int:
-    """Checks every file against its checksum, and returns how many there are."""
-    read_manifest(path, INDEX)
-    return verify(Path(path))
 
 
 def _identity(path: Path) -> tuple[int, int] | None:

@@ -54,11 +54,7 @@ def html_tag_end(source: np.ndarray, at: int, end: int) -> int:
         at += 1
         while at < end and source[at] <= SPACE:
             at += 1
-        if source[at] == QUOTE or source[at] == APOSTROPHE:
-            at = find(source, at + 1, end, source[at]) + 1
-        else:
-            while at < end and source[at] > SPACE and source[at] != GT:
-                at += 1
+        at = _value_end(source, at, end)
     return end
 
 
@@ -77,11 +73,7 @@ def strict_tag_end(source: np.ndarray, name: int, end: int) -> int:
         if at >= end or source[at] != EQUALS:
             break
         at += 1
-        if source[at] == QUOTE or source[at] == APOSTROPHE:
-            at = find(source, at + 1, end, source[at]) + 1
-        else:
-            while at < end and source[at] > SPACE and source[at] != GT:
-                at += 1
+        at = _value_end(source, at, end)
     return NOT_MARKUP
 
 
@@ -170,5 +162,15 @@ def _strict_name_end(source: np.ndarray, at: int, end: int) -> int:
     while at < end and (
         is_letter(source[at]) or is_digit(source[at]) or source[at] in (DASH, COLON, UNDERSCORE)
     ):
+        at += 1
+    return at
+
+
+@inner_loop
+def _value_end(source: np.ndarray, at: int, end: int) -> int:
+    """Passes an attribute's value, quoted or bare."""
+    if source[at] == QUOTE or source[at] == APOSTROPHE:
+        return find(source, at + 1, end, source[at]) + 1
+    while at < end and source[at] > SPACE and source[at] != GT:
         at += 1
     return at

@@ -49,8 +49,9 @@ class IngestReport:
     def __str__(self) -> str:
         read = [account for account in self.files if account.state == "read"]
         captures = sum(account.captures - account.duplicates for account in read)
-        summary = f"{self.table}: {count(captures, 'capture')} from {count(len(read), 'file')}"
         others = Counter(account.state for account in self.files if account.state != "read")
+        noun = "new capture" if others["unchanged"] else "capture"
+        summary = f"{self.table}: {count(captures, noun)} from {count(len(read), 'file')}"
         notes = [f"{number} {state}" for state, number in sorted(others.items())]
         if damaged := sum(bool(account.faults) for account in self.files):
             notes.append(f"{damaged} damaged")

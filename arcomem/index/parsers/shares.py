@@ -1,6 +1,5 @@
 """The shares of the input: each is small, can be pickled, and reads its own documents."""
 
-import mimetypes
 import re
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -136,6 +135,8 @@ class FileShare(Share):
     def _single_document(
         self, file: FileRange, opening: bytes, counters: Counter[str]
     ) -> Iterator[Page]:
+        import mimetypes
+
         guessed = mimetypes.guess_type(self.name)[0] or ""
         kind = Resource.of("", opening, guessed).detected_mimetype
         try:
