@@ -1,8 +1,10 @@
 """Captures as HBase rows: the family `meta` to filter on, and `content` with the bodies."""
 
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import xxhash
@@ -25,6 +27,7 @@ FAMILIES = ("meta", "content")
 _HEADERS, _PAYLOAD = b"content:headers", b"content:payload"
 _ORIGINAL, _REVISIT_HEADERS = b"meta:original", b"meta:revisit_headers"
 _BATCH_ROWS = 500
+_FETCHERS = ThreadPoolExecutor(2)
 
 
 def source_column(archive: Archive) -> bytes:
@@ -86,24 +89,14 @@ class CrawlRows:
         return (Stored.in_row(*row) for row in rows if not self.sources.isdisjoint(row[1]))
 
     def resources(self, captures: Iterable[Stored], wanted: Wanted | None) -> Iterator[Resource]:
-        """Bodies come a batch at a time, and only once one of them is asked for."""
-        batch: list[Stored] = []
-        size = 0
-        for stored in captures:
-            if wanted and not wanted(stored.capture):
-                continue
-            batch.append(stored)
-            if (size := size + stored.capture.size) >= BATCH_BYTES or len(batch) == _BATCH_ROWS:
-                yield from self._batch(batch)
-                batch, size = [], 0
-        yield from self._batch(batch)
-
-    def _batch(self, batch: list[Stored]) -> Iterator[Resource]:
-        keys = sorted({stored.body_key for stored in batch} - {b""})
-        fetch = cache(lambda: self.hbase.rows(self.table, keys, [_HEADERS, _PAYLOAD]))
-        for capture, key, own_head in batch:
-            load = partial(self._body, key, capture.digest, fetch) if key else no_original
-            yield Resource(capture, load, own_head)
+        """Bodies come in batches: none until one is asked for, and then one batch ahead."""
+        chosen = (stored for stored in captures if not wanted or wanted(stored.capture))
+        batches = (_Batch(self.hbase, self.table, batch) for batch in _in_batches(chosen))
+        for batch, following in pairwise(chain(batches, [_Batch(self.hbase, self.table, [])])):
+            fetch = cache(partial(batch.bodies, following))
+            for capture, key, own_head in batch.captures:
+                load = partial(self._body, key, capture.digest, fetch) if key else no_original
+                yield Resource(capture, load, own_head)
 
     def _body(self, key: bytes, digest: str, fetch: Callable[[], dict[bytes, Cells]]) -> Body:
         cells = fetch().get(key, {})
@@ -120,3 +113,32 @@ class CrawlRows:
                 )
 
         return Body(cells.get(_HEADERS, b"").decode("latin-1"), payload)
+
+
+@dataclass
+class _Batch:
+    hbase: HBase
+    table: str
+    captures: list[Stored]
+    _ahead: Future[dict[bytes, Cells]] | None = None
+
+    def bodies(self, following: "_Batch") -> dict[bytes, Cells]:
+        """By key. The server prepares those that follow while these are in use."""
+        if following.captures:
+            following._ahead = _FETCHERS.submit(following._fetch)
+        return self._ahead.result() if self._ahead else self._fetch()
+
+    def _fetch(self) -> dict[bytes, Cells]:
+        keys = sorted({stored.body_key for stored in self.captures} - {b""})
+        return self.hbase.rows(self.table, keys, [_HEADERS, _PAYLOAD])
+
+
+def _in_batches(captures: Iterable[Stored]) -> Iterator[list[Stored]]:
+    batch: list[Stored] = []
+    size = 0
+    for stored in captures:
+        batch.append(stored)
+        if (size := size + stored.capture.size) >= BATCH_BYTES or len(batch) == _BATCH_ROWS:
+            yield batch
+            batch, size = [], 0
+    yield batch
