@@ -26,7 +26,7 @@ def within(_: Any, data: Any, at: Any, low: Any, high: Any) -> Any:
     """A mask whose bit i says whether low <= data[at + i] <= high."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, signature.args[0], *arguments[:2], WIDTH)
+        address = _address(context, builder, signature.args[0], arguments[:2], WIDTH)
         vector = builder.load(builder.bitcast(address, _VECTOR.as_pointer()), align=1)
         least, most = (_repeated(builder, bound) for bound in arguments[2:])
         hits = builder.icmp_unsigned("<=", builder.sub(vector, least), builder.sub(most, least))
@@ -40,8 +40,8 @@ def copy_vector(_: Any, source: Any, at: Any, target: Any, to: Any) -> Any:
     """Copies WIDTH bytes."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        origin = _address(context, builder, signature.args[0], *arguments[:2], WIDTH)
-        destination = _address(context, builder, signature.args[2], *arguments[2:], WIDTH)
+        origin = _address(context, builder, signature.args[0], arguments[:2], WIDTH)
+        destination = _address(context, builder, signature.args[2], arguments[2:], WIDTH)
         cgutils.raw_memcpy(builder, destination, origin, _INTEGER(WIDTH), 1)
         return context.get_dummy_value()
 
@@ -53,7 +53,7 @@ def eight_bytes(_: Any, data: Any, at: Any) -> Any:
     """data[at : at + 8] as a little-endian integer."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, signature.args[0], *arguments, 8)
+        address = _address(context, builder, signature.args[0], arguments, 8)
         return builder.load(builder.bitcast(address, _INTEGER.as_pointer()), align=1)
 
     return types.int64(data, types.int64), generate
@@ -98,7 +98,8 @@ def find(data: np.ndarray, at: int, end: int, byte: int) -> int:
     return min(at, end)
 
 
-def _address(context: Any, builder: Any, array_type: Any, value: Any, at: Any, size: int) -> Any:
+def _address(context: Any, builder: Any, array_type: Any, place: Any, size: int) -> Any:
+    value, at = place
     array = context.make_array(array_type)(context, builder, value)
     if context.enable_boundscheck:
         cgutils.do_boundscheck(context, builder, builder.add(at, _INTEGER(size - 1)), array.nitems)
