@@ -22,8 +22,10 @@ def git_url(folder):
     return f"git+file://{ROOT}"
 
 
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_the_main_job_runs(tmp_path, source):
+@pytest.mark.parametrize(("source", "version"), [(wheel, "3.13"), (git_url, "3.12")])
+def test_the_main_job_runs(tmp_path, source, version):
+    """On the Pythons that the other tests don't use, if they are on the path."""
+
     def run(program, *arguments):
         environment = {k: v for k, v in os.environ.items() if not k.startswith(("NUMBA", "PYTHON"))}
         command = [tmp_path / "env/bin" / program, *arguments]
@@ -33,7 +35,7 @@ def test_the_main_job_runs(tmp_path, source):
         assert result.returncode == 0, result.stderr
         return result.stdout
 
-    python = os.environ.get(f"ARCOMEM_PYTHON_FOR_{source.__name__.upper()}", sys.executable)
+    python = shutil.which(f"python{version}") or sys.executable
     subprocess.run([python, "-m", "venv", tmp_path / "env"], check=True)
     run("pip", "install", "--quiet", source(tmp_path))
     assert not list(tmp_path.glob("env/lib/*/site-packages/modules"))
