@@ -13,6 +13,21 @@ from fastwarc.warc import ArchiveIterator, WarcRecordType
 from selectolax.lexbor import LexborHTMLParser
 
 
+def page_text(content):
+    tree = LexborHTMLParser(content)
+    tree.strip_tags(["script", "style"])
+    return tree.root.text(separator=" ")
+
+
+def pdf_text(content):
+    from pypdfium2 import PdfDocument  # here, so that a crawl without PDFs doesn't pay for it
+
+    return "\n".join(page.get_textpage().get_text_range() for page in PdfDocument(content))
+
+
+EXTRACTORS = {"text/html": page_text, "application/pdf": pdf_text}
+
+
 def index_files(files, folder):
     schema = tantivy.SchemaBuilder()
     schema.add_text_field("url", stored=True, tokenizer_name="raw")
@@ -23,10 +38,8 @@ def index_files(files, folder):
     for file in files:
         with open(file, "rb") as stream:
             for record in ArchiveIterator(stream, record_types=WarcRecordType.response):
-                if record.http_content_type == "text/html":
-                    tree = LexborHTMLParser(record.reader.read())
-                    tree.strip_tags(["script", "style"])
-                    url, text = record.headers["WARC-Target-URI"], tree.root.text(separator=" ")
+                if extract := EXTRACTORS.get(record.http_content_type):
+                    url, text = record.headers["WARC-Target-URI"], extract(record.reader.read())
                     writer.add_document(tantivy.Document(url=url, text=text))
                     count += 1
     writer.commit()
