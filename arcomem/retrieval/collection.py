@@ -125,6 +125,11 @@ class Collection:
     def contents(self) -> Grouping:
         return Grouping(self.column("digest"))
 
+    @cached_property
+    def has_digests(self) -> bool:
+        """A text collection has none, so it is spared the making of `contents`."""
+        return not all(reader.documents.digest.is_blank() for reader in self._readers)
+
     def by_date(self, numbers: np.ndarray) -> list["Document"]:
         if len(numbers) > 1:
             numbers = numbers[np.argsort(self.times[numbers], kind="stable")]

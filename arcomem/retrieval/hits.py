@@ -20,7 +20,8 @@ class Hit(Document):
     @property
     def captures(self) -> list[Document]:
         """The identical captures that were folded into this hit, itself too, oldest first."""
-        if not self._hits.folded or self.collection.contents.alone[self.number]:
+        folded = self._hits.folded and self.collection.has_digests
+        if not folded or self.collection.contents.alone[self.number]:
             return [self]
         numbers, allowed = self.collection.contents.alike(self.number), self._hits.allowed
         return self.collection.by_date(numbers if allowed is None else numbers[allowed[numbers]])

@@ -223,6 +223,8 @@ class Searcher:
     def _rank_folded(
         self, query: Prepared, k: int, allowed: np.ndarray | None
     ) -> tuple[np.ndarray, np.ndarray]:
+        if not self.collection.has_digests:
+            return self._rank(query, k, allowed)
         depth = 2 * k
         while True:
             numbers, scores = self._rank(query, depth, allowed)

@@ -111,6 +111,10 @@ class Column:
         """The number of strings up to the end of each block."""
         return self._table[:, 0].tolist()
 
+    def is_blank(self) -> bool:
+        blocks = map(self.packed, range(len(self.ends)))
+        return not any(zstandard.decompress(block).strip(b"\0") for block in blocks)
+
     def packed(self, block: int) -> bytes:
         begin = int(self._table[block - 1, 1]) if block else 0
         _, end, checksum = self._table[block].tolist()
