@@ -108,7 +108,7 @@ def test_phrases_are_found_where_a_regex_finds_them():
 
 @pytest.mark.skipif(find_spec("transformers") is not None, reason="the extra is installed")
 def test_a_model_without_the_extra_says_what_to_install():
-    with pytest.raises(ArcomemError, match=r"arcomem\[ner\]"):
+    with pytest.raises(ArcomemError, match=r"pip install .*\[ner\]"):
         mentions("", model="dslim/bert-base-NER")
 
 
