@@ -1,10 +1,11 @@
 """Captures as HBase rows: the family `meta` to filter on, and `content` with the bodies."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import chain, pairwise
+from itertools import islice
 from typing import NamedTuple
 
 import xxhash
@@ -27,7 +28,8 @@ FAMILIES = ("meta", "content")
 _HEADERS, _PAYLOAD = b"content:headers", b"content:payload"
 _ORIGINAL, _REVISIT_HEADERS = b"meta:original", b"meta:revisit_headers"
 _BATCH_ROWS = 500
-_FETCHERS = ThreadPoolExecutor(2)
+_BATCHES_AHEAD = 2
+_FETCHERS = ThreadPoolExecutor(_BATCHES_AHEAD + 1)
 
 
 def source_column(archive: Archive) -> bytes:
@@ -89,11 +91,14 @@ class CrawlRows:
         return (Stored.in_row(*row) for row in rows if not self.sources.isdisjoint(row[1]))
 
     def resources(self, captures: Iterable[Stored], wanted: Wanted | None) -> Iterator[Resource]:
-        """Bodies come in batches: none until one is asked for, and then one batch ahead."""
+        """Bodies come in batches: none until one is asked for, and then two batches ahead."""
         chosen = (stored for stored in captures if not wanted or wanted(stored.capture))
         batches = (_Batch(self.hbase, self.table, batch) for batch in _in_batches(chosen))
-        for batch, following in pairwise(chain(batches, [_Batch(self.hbase, self.table, [])])):
-            fetch = cache(partial(batch.bodies, following))
+        window = deque(islice(batches, _BATCHES_AHEAD))
+        while window:
+            window.extend(islice(batches, 1))
+            batch = window.popleft()
+            fetch = cache(partial(batch.bodies, tuple(window)))
             for capture, key, own_head in batch.captures:
                 load = partial(self._body, key, capture.digest, fetch) if key else no_original
                 yield Resource(capture, load, own_head)
@@ -120,13 +125,16 @@ class _Batch:
     hbase: HBase
     table: str
     captures: list[Stored]
-    _ahead: Future[dict[bytes, Cells]] | None = None
+    _requested: Future[dict[bytes, Cells]] | None = None
 
-    def bodies(self, following: "_Batch") -> dict[bytes, Cells]:
+    def bodies(self, following: Iterable["_Batch"]) -> dict[bytes, Cells]:
         """By key. The server prepares those that follow while these are in use."""
-        if following.captures:
-            following._ahead = _FETCHERS.submit(following._fetch)
-        return self._ahead.result() if self._ahead else self._fetch()
+        own, *_ = [batch._request() for batch in (self, *following)]
+        return own.result()
+
+    def _request(self) -> Future[dict[bytes, Cells]]:
+        self._requested = self._requested or _FETCHERS.submit(self._fetch)
+        return self._requested
 
     def _fetch(self) -> dict[bytes, Cells]:
         keys = sorted({stored.body_key for stored in self.captures} - {b""})
