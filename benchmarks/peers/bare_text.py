@@ -16,7 +16,7 @@ def extract(archive: Path, output: Path) -> None:
                 continue
             page = LexborHTMLParser(record.reader.read())
             title = page.css_first("title")
-            page.strip_tags(["script", "style"])
+            page.strip_tags(["script", "style", "iframe"])
             row = {
                 "url": record.headers["WARC-Target-URI"],
                 "date": record.headers["WARC-Date"],
