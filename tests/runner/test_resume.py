@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from tests.projects import process
+from tests.warcs import response, write_warc
 
 MODULES = """
 from helper import WEIGHT
@@ -72,10 +73,13 @@ def test_nothing_is_redone_when_nothing_has_changed(finished):
     assert_equals_a_fresh_run(finished, record)
 
 
-def test_a_new_archive_costs_only_the_tasks_that_it_affects(finished, crawl):
-    record = finished.run(resume=True, inputs=crawl)
+def test_a_seventeenth_archive_costs_only_the_tasks_that_it_affects(finished):
+    for number in range(13):
+        write_warc(finished.folder / f"more/{number}.warc", [response(f"http://{number}.x/", "x")])
+        if number >= 11:
+            record = finished.run(resume=True, inputs="more")
     reducers = 4
-    assert tasks_run(record) == {"count": 1 + reducers, "blind": 1, "asks": 5, "apart": 1}
+    assert tasks_run(record) == {"count": 1 + reducers, "blind": 1, "asks": 17, "apart": 1}
     assert_equals_a_fresh_run(finished, record)
 
 
