@@ -59,23 +59,6 @@ def eight_bytes(_: Any, data: Any, at: Any) -> Any:
     return types.int64(data, types.int64), generate
 
 
-@intrinsic
-def prefetch(_: Any, array: Any, row: Any) -> Any:
-    """Starts to load a row into the processor's cache. It need not be within the array."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        view = context.make_array(signature.args[0])(context, builder, arguments[0])
-        offset = builder.mul(arguments[1], builder.extract_value(view.strides, 0))
-        address = builder.gep(builder.bitcast(view.data, _BYTE.as_pointer()), [offset])
-        to_read_and_keep = [ir.IntType(32)(flag) for flag in (0, 3, 1)]
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *[ir.IntType(32)] * 3])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, *to_read_and_keep])
-        return context.get_dummy_value()
-
-    return types.void(array, types.int64), generate
-
-
 @inner_loop
 def equal(data: np.ndarray, at: int, byte: int) -> int:
     return within(data, at, byte, byte)

@@ -5,7 +5,8 @@ import numpy as np
 from arcomem.common.jit import flat_kernel, inner_loop
 from arcomem.index.analysis.folding import fold
 from arcomem.index.analysis.words import TOO_LONG
-from arcomem.markup.vectors import eight_bytes, prefetch
+from arcomem.index.postings.memory import address_of, prefetch
+from arcomem.markup.vectors import eight_bytes
 
 _SLOTS_PER_WORD, _CHUNKS_PER_WORD, _MOST_CHUNKS = 4, 2, TOO_LONG // 8 + 1
 _HIGH_BITS = np.int64(-0x7F7F7F7F7F7F7F80)  # 0x80 in each byte
@@ -82,9 +83,9 @@ def _number(
             word = np.uint64(start + i)
             head, tail = _key(text, begins[word], ends[word])
             group[i, 0], group[i, 1], group[i, 2] = head, tail, _home(slots, head, tail)
-            prefetch(slots, group[i, 2])
+            prefetch(address_of(slots) + group[i, 2] * slots.strides[0])
         for i in range(size):
-            prefetch(keys, slots[np.uint64(group[i, 2])])
+            prefetch(address_of(keys) + slots[np.uint64(group[i, 2])] * keys.strides[0])
         for i in range(size):
             word, head, tail, slot = np.uint64(start + i), group[i, 0], group[i, 1], group[i, 2]
             begin, end = np.int64(begins[word]), np.int64(ends[word])
