@@ -55,7 +55,7 @@ def execute(args: Namespace) -> None:
         from arcomem.index import build_index
 
         result = build_index(_source(args), args.output, _options(args), engine, args.job_folder)
-    _report(args, dict(result.counters))
+    _report(args.output, dict(result.counters))
 
 
 def _source(args: Namespace) -> "Source":
@@ -82,8 +82,8 @@ def _options(args: Namespace) -> "IndexOptions":
     )
 
 
-def _report(args: Namespace, counters: dict[str, int]) -> None:
-    lines = [f"{args.output}: {counters.pop('records', 0):,} documents"]
+def _report(output: str, counters: dict[str, int]) -> None:
+    lines = [f"{output}: {counters.pop('records', 0):,} documents"]
     lines += [f"  {name}: {count:,}" for name, count in sorted(counters.items())]
     print("\n".join(lines), file=sys.stderr)
 
