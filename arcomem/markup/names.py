@@ -62,7 +62,7 @@ def _table(entries: Mapping[str, int]) -> np.ndarray:
     size = 4 << len(entries).bit_length()
     slots: dict[int, tuple[int, int]] = {}
     for name, entry in entries.items():
-        key = functools.reduce(extend_key.py_func, name.encode(), 0)
+        key = functools.reduce(extend_key.source, name.encode(), 0)
         slot = key % size
         while slot in slots:
             slot = (slot + 1) % size

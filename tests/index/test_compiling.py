@@ -21,7 +21,7 @@ LANES = """
 import numpy as np
 from arcomem.common.jit import kernel
 from arcomem.index.postings.lanes import LANES, read_lanes, running_sum, store_lanes
-from arcomem.index.postings.memory import address_of
+from arcomem.common.jit.instructions import address_of
 
 @kernel
 def sums(data, bit, width, found):
@@ -70,6 +70,23 @@ def test_with_nowhere_to_write_it_works_and_says_what_to_set(run, tmp_path):
     assert "NUMBA_CACHE_DIR" in message
 
 
-@pytest.mark.parametrize("processor", [{}, {"NUMBA_CPU_NAME": "generic"}], ids=["this", "generic"])
+def test_kept_code_runs_without_numba_and_beside_it(run):
+    script = f"{CALLER}import sys; print('numba' in sys.modules)\n"
+    script += "import numba, numpy; print(numba.njit(lambda: numpy.ones(2))().sum())"
+    assert run(script)[0].split() == ["1", "True", "2.0"]
+    assert run()[0].split() == ["1", "False", "2.0"]
+
+
+def test_damaged_code_is_compiled_again(run, tmp_path):
+    run()
+    [kept] = tmp_path.glob("__pycache__/*.kernel")
+    kept.write_bytes(kept.read_bytes()[:-900] + bytes(900))
+    assert run() == ("1", "Compiling for this machine. This takes a few seconds, once.\n")
+
+
+GENERIC = {"NUMBA_CPU_NAME": "generic"}
+
+
+@pytest.mark.parametrize("processor", [{}, GENERIC, GENERIC | {"NUMBA_CPU_FEATURES": ""}], ids=str)
 def test_vector_code_unpacks_every_width(run, processor):
     assert run(LANES, **processor)[0] in ("8", "16")

@@ -3,9 +3,9 @@
 import numpy as np
 
 from arcomem.common.jit import flat_kernel, inner_loop
+from arcomem.common.jit.instructions import address_of, prefetch
 from arcomem.index.analysis.folding import fold
 from arcomem.index.analysis.words import TOO_LONG
-from arcomem.index.postings.memory import address_of, prefetch
 from arcomem.markup.vectors import eight_bytes
 
 _SLOTS_PER_WORD, _CHUNKS_PER_WORD, _MOST_CHUNKS = 4, 2, TOO_LONG // 8 + 1

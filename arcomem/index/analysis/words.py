@@ -9,9 +9,9 @@ import functools
 import unicodedata
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from arcomem.common.jit import flat_kernel, inner_loop
+from arcomem.common.jit.instructions import lowest_bit
 from arcomem.index.analysis.folding import IGNORED
 from arcomem.markup.texts import Texts
 from arcomem.markup.vectors import WIDTH, within
@@ -76,13 +76,13 @@ def _split(
         joinable = (digits | plain & ~(plain << 1)) << 1 & (plain | wide) >> 1
         doubtful = wide | _mask(text, at, _APOSTROPHE, _APOSTROPHE)
         doubtful |= _mask(text, at, _PERIOD, _PERIOD) & joinable
-        clear = trailing_zeros(doubtful | 1 << _STRETCH)
+        clear = lowest_bit(doubtful | 1 << _STRETCH)
         firsts, followers = plain & ~(plain << 1), ~plain & plain << 1 & (1 << clear) - 1
         while followers:
-            begins[np.uint64(count)] = at + trailing_zeros(firsts)
-            ends[np.uint64(count)] = at + trailing_zeros(followers)
+            begins[np.uint64(count)] = at + lowest_bit(firsts)
+            ends[np.uint64(count)] = at + lowest_bit(followers)
             count, firsts, followers = count + 1, firsts & firsts - 1, followers & followers - 1
-        step = trailing_zeros(firsts | 1 << clear)
+        step = lowest_bit(firsts | 1 << clear)
         at += step
         if step and clear == _STRETCH:
             continue

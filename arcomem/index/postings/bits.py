@@ -6,7 +6,7 @@ A `bit` is an address counted in bits. Writing touches up to 8 bytes past the la
 import numpy as np
 
 from arcomem.common.jit import inner_loop, routine
-from arcomem.index.postings.memory import bit_length, load8, load64, store8, store64
+from arcomem.common.jit.instructions import bit_length, load8, load64, store8, store64
 
 FRAME_HEADER = 5  # bits, which hold the width of the frame's values
 OVERREAD = 512  # bytes past the last value that reading may touch, as it unpacks whole blocks

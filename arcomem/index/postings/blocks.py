@@ -8,8 +8,8 @@ scorer: it has the greatest count, at the greatest density.
 import numpy as np
 
 from arcomem.common.jit import inner_loop, routine
+from arcomem.common.jit.instructions import load32, store32
 from arcomem.index.postings.bits import width_of, write_bits, write_frame
-from arcomem.index.postings.memory import load32, store32
 
 BLOCK = 64
 END = 2**31 - 1  # beyond every document

@@ -9,11 +9,11 @@ import numpy as np
 
 from arcomem.common.errors import DamagedError
 from arcomem.common.jit import kernel
+from arcomem.common.jit.instructions import address_of
 from arcomem.index.postings.cursor import CURSOR, count_at, read_positions, rewind, seek, unpack
 from arcomem.index.postings.lanes import LANES
 from arcomem.index.postings.lexicon import encode_terms, list_terms, open_list
-from arcomem.index.postings.memory import address_of
-from arcomem.index.postings.pages import FILE, DamagedPage, PagedFile, damaged, verify
+from arcomem.index.postings.pages import FILE, PAGE, DamagedPage, PagedFile, damaged, verify
 from arcomem.index.postings.segment import Segment
 
 MISSING_PRIOR = math.log(1e-10)
@@ -41,17 +41,18 @@ class ListFiles:
 
     def vocabulary(self, segment: int) -> list[str]:
         """The terms of one segment, in no useful order."""
-        terms = self.run(list_terms, segment).tobytes().split(b"\xff")[:-1]
+        text = np.empty(self._descriptions[segment]["pages"] * PAGE, np.uint8)
+        terms = text[: self.run(list_terms, segment, text)].tobytes().split(b"\xff")[:-1]
         return [term.decode("utf-8", "surrogatepass") for term in terms]
 
     def statistics(self, terms: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """Each term's total count, and its number of documents."""
-        return self.run(_statistics, *encode_terms(terms))
+        return self._statistics(*encode_terms(terms))
 
     def counts(self, terms: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The terms' lists end to end: where each starts, the documents, and the counts."""
         encoded = encode_terms(terms)
-        _, df = self.run(_statistics, *encoded)
+        _, df = self._statistics(*encoded)
         starts = np.concatenate([[0], df.cumsum()])
         documents, counts = np.empty(starts[-1], np.int64), np.empty(starts[-1], np.float64)
         self.run(_read_counts, *encoded, documents, counts)
@@ -60,9 +61,14 @@ class ListFiles:
     def positions(self, term: str, documents: np.ndarray) -> np.ndarray:
         """A term's occurrences in the given ascending documents, as `document << 32 | position`."""
         text, starts = encode_terms([term])
-        cf, _ = self.run(_statistics, text, starts)
+        cf, _ = self._statistics(text, starts)
         positions = np.empty(cf[0] + LANES, np.int64)
         return positions[: self.run(_read_positions, text, documents, positions)]
+
+    def _statistics(self, text: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        cf, df = np.zeros((2, len(starts) - 1), np.int64)
+        self.run(_add_statistics, text, starts, cf, df)
+        return cf, df
 
 
 class Bins(NamedTuple):
@@ -113,19 +119,21 @@ class Collection:
 
 
 @kernel
-def _statistics(
-    files: np.ndarray, bases: np.ndarray, text: np.ndarray, starts: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    cf, df = np.empty(len(starts) - 1, np.int64), np.empty(len(starts) - 1, np.int64)
+def _add_statistics(
+    files: np.ndarray,
+    bases: np.ndarray,
+    text: np.ndarray,
+    starts: np.ndarray,
+    cf: np.ndarray,
+    df: np.ndarray,
+) -> None:
     cursors = np.empty(1, CURSOR)
     for term in range(len(cf)):
-        cf[term] = df[term] = 0
         address, size = address_of(text) + starts[term], starts[term + 1] - starts[term]
         for segment in range(len(files)):
             open_list(cursors[0], files[segment], bases[segment], address, size)
             cf[term] += cursors[0].cf
             df[term] += cursors[0].df
-    return cf, df
 
 
 @kernel

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from arcomem.common.jit import flat_routine, inner_loop
+from arcomem.common.jit.instructions import prefetch
 from arcomem.index.postings.bits import open_frame, read_bits
 from arcomem.index.postings.blocks import BLOCK, DOCUMENT, END, POSITIONS, POSTINGS, cell
 from arcomem.index.postings.lanes import (
@@ -19,7 +20,6 @@ from arcomem.index.postings.lanes import (
     store_lanes,
     times,
 )
-from arcomem.index.postings.memory import prefetch
 
 _LIST = ("df", "cf", "base", "blocks", "table", "postings", "positions", "end")
 _PLACE = ("block", "at")  # the current block, and the current posting within it

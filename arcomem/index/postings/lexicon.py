@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from arcomem.common.jit import inner_loop, kernel, routine
+from arcomem.common.jit import flat_kernel, inner_loop, routine
+from arcomem.common.jit.instructions import address_of, load8, load32, store8
 from arcomem.index.postings.bits import read_varint, write_varint
 from arcomem.index.postings.blocks import BLOCK, ROW, table_size
-from arcomem.index.postings.memory import address_of, load8, load32, store8
 from arcomem.index.postings.pages import mix, verify
 
 TERMS_PER_BUCKET = 5
@@ -111,14 +111,13 @@ def locate(cursor: Any, start: int, df: int, cf: int, short_table: int) -> None:
     cursor.postings = start + table_size(df)
 
 
-@kernel
-def list_terms(files: np.ndarray, bases: np.ndarray, segment: int) -> np.ndarray:
-    """All the terms of one file, each followed by the byte 0xFF, which UTF-8 never holds."""
+@flat_kernel
+def list_terms(files: np.ndarray, bases: np.ndarray, segment: int, text: np.ndarray) -> int:
+    """Copies one file's terms, each followed by 0xFF, which UTF-8 never holds. Returns the size."""
     file = files[segment]
     buckets = _buckets(file)
     end = _bucket_start(file, buckets)
     verify(file, file.address, end)
-    text = np.empty(end - file.address, np.uint8)
     written = address_of(text)
     for bucket in range(buckets):
         _, address = read_varint(_bucket_start(file, bucket))
@@ -128,4 +127,4 @@ def list_terms(files: np.ndarray, bases: np.ndarray, segment: int) -> np.ndarray
                 store8(written + i, load8(term + i))
             store8(written + size, 0xFF)
             written += size + 1
-    return text[: written - address_of(text)]
+    return written - address_of(text)

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from arcomem.common.errors import DamagedError
-from arcomem.common.jit import inner_loop, kernel, routine
+from arcomem.common.jit import flat_kernel, inner_loop, routine
+from arcomem.common.jit.instructions import address_of, load8, load64, store8
 from arcomem.index.postings.bits import OVERREAD
-from arcomem.index.postings.memory import address_of, load8, load64, store8
 
 PAGE = 4096
 CHECKSUM = 8
@@ -30,7 +30,9 @@ def write_pages(path: Path, parts: Iterable[np.ndarray], seed: int) -> None:
             file.write(part.data)
         file.write(bytes(OVERREAD + -(file.tell() + OVERREAD) % PAGE))
         file.flush()
-        file.write(_checksums(map_file(path), seed).data)
+        sums = np.empty(file.tell() // PAGE, np.int64)
+        _checksums(map_file(path), seed, sums)
+        file.write(sums.data)
 
 
 def map_file(path: Path) -> np.ndarray:
@@ -79,12 +81,10 @@ def _verify_page(file: Any, page: int) -> None:
     store8(file.verified + page, 1)
 
 
-@kernel
-def _checksums(content: np.ndarray, seed: int) -> np.ndarray:
-    sums = np.empty(len(content) // PAGE, np.int64)
+@flat_kernel
+def _checksums(content: np.ndarray, seed: int, sums: np.ndarray) -> None:
     for page in range(len(sums)):
         sums[page] = _checksum(address_of(content), page, seed)
-    return sums
 
 
 @routine

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from arcomem.common.jit import flat_routine, inner_loop, kernel, routine
+from arcomem.common.jit import flat_kernel, flat_routine, inner_loop, routine
 from arcomem.index.scorers import BINS, BM25, DIRICHLET, LINEAR, Scorer
 
 REMEMBERED = 64  # Dirichlet's gain depends on the count alone, and is kept for counts below this
@@ -103,7 +103,6 @@ def dirichlet_penalties(mu: float, lengths: np.ndarray) -> np.ndarray:
     return -np.log1p(lengths / mu)
 
 
-@kernel
 def weigh(
     scorer: Scorer,
     starts: np.ndarray,
@@ -115,11 +114,17 @@ def weigh(
     documents: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """For lists that lie end to end, each one's `absent` and each posting's gain."""
-    absent, gains = np.empty(len(cf), np.float64), np.empty(len(counts), np.float64)
-    weightings = np.empty(1, WEIGHTING)
+    found, room = (np.empty(len(cf)), np.empty(len(counts))), np.empty(1, WEIGHTING)
+    _weigh(scorer, (starts, counts, lengths), (cf, df, tokens, documents), room, found)
+    return found
+
+
+@flat_kernel
+def _weigh(scorer: Scorer, lists: Any, statistics: Any, room: np.ndarray, found: Any) -> None:
+    (starts, counts, lengths), (cf, df, tokens, documents) = lists, statistics
+    (absent, gains), weighting = found, room[0]
     for term in range(len(cf)):
-        prepare(weightings[0], scorer, 1.0, cf[term], df[term], tokens, documents)
-        absent[term] = weightings[0].absent
+        prepare(weighting, scorer, 1.0, cf[term], df[term], tokens, documents)
+        absent[term] = weighting.absent
         for i in range(starts[term], starts[term + 1]):
-            gains[i] = gain(weightings[0], counts[i], np.int64(lengths[i]))
-    return absent, gains
+            gains[i] = gain(weighting, counts[i], np.int64(lengths[i]))

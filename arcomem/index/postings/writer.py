@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from arcomem.common.jit import flat_kernel, kernel
+from arcomem.common.jit.instructions import address_of
 from arcomem.index.postings import blocks
 from arcomem.index.postings.arrays import ArraysFile, write_arrays
 from arcomem.index.postings.bits import write_varint
@@ -19,7 +20,6 @@ from arcomem.index.postings.lexicon import (
     bucket_of,
     write_entry,
 )
-from arcomem.index.postings.memory import address_of
 from arcomem.index.postings.pages import write_pages
 from arcomem.index.postings.segment import seed_of
 
@@ -79,7 +79,9 @@ class Lexicon:
         self._starts = np.frombuffer(starts, np.int64, len(terms) + 1)
         self._text = np.frombuffer(text, np.uint8)
         count = len(terms) // TERMS_PER_BUCKET + 1
-        keys = np.sort(_bucket_keys(self._text, self._starts, count))
+        keys = np.empty(len(terms), np.int64)
+        _bucket_keys(self._text, self._starts, count, keys)
+        keys.sort()
         self.order = keys & 0xFFFFFFFF
         self._buckets = np.searchsorted(keys, np.arange(count + 1) << 32)
 
@@ -99,13 +101,11 @@ class Lexicon:
         write_pages(path, [header, buckets, entries[: offsets[-1]], *packed], seed_of(lengths))
 
 
-@kernel
-def _bucket_keys(text: np.ndarray, starts: np.ndarray, buckets: int) -> np.ndarray:
-    keys = np.empty(len(starts) - 1, np.int64)
+@flat_kernel
+def _bucket_keys(text: np.ndarray, starts: np.ndarray, buckets: int, keys: np.ndarray) -> None:
     for term in range(len(keys)):
         size = starts[term + 1] - starts[term]
         keys[term] = bucket_of(address_of(text) + starts[term], size, buckets) << 32 | term
-    return keys
 
 
 @kernel

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from arcomem.common.jit import compiled_for
 from arcomem.index.postings.collection import ListFiles
 from arcomem.index.postings.pages import DamagedPage
 from arcomem.index.scorers import BINS, DIRICHLET, Scorer
@@ -117,7 +116,7 @@ class Evaluator:
         constants = np.array([*scorer, self.collection.tokens, self.lengths.max(initial=0)], float)
         given = *self._lists(scorer).arguments, self.lengths, penalties, constants
         rest = _ALL_ALLOWED, b"", array("d"), _ONE_QUERY, 0, _ONE_QUERY, _NO_PENALTIES
-        return partial(compiled_for(rank_queries, *given, *rest), *given)
+        return partial(rank_queries.code_for(*given, *rest), *given)
 
     def _candidates(self, belief: Belief, allowed: np.ndarray | None) -> DocumentSet:
         return belief.candidates(self._total, None if allowed is None else self._checked(allowed))

@@ -10,11 +10,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from arcomem.common.jit import inner_loop, kernel
+from arcomem.common.jit.instructions import address_of, load8
 from arcomem.index.postings.bits import OVERREAD
 from arcomem.index.postings.blocks import BLOCK, LIST_ROOM, POSTING_ROOM
 from arcomem.index.postings.cursor import CURSOR
 from arcomem.index.postings.lexicon import open_list
-from arcomem.index.postings.memory import address_of, load8
 from arcomem.index.postings.weighting import WEIGHTING, gain, prepare
 from arcomem.index.scorers import Scorer
 from arcomem.retrieval.evaluation.candidates import new_stage

@@ -63,7 +63,9 @@ def synonym(children: Sequence[Extents], weights: Sequence[float]) -> Extents:
 
 
 def inside(inner: Extents, outer: Extents) -> Extents:
-    return inner.take(match_inside(inner.begins, inner.ends, outer.begins, outer.ends))
+    held = np.empty(len(inner.begins), np.int64)
+    found = match_inside(inner.begins, inner.ends, outer.begins, outer.ends, held)
+    return inner.take(held[:found])
 
 
 def add_counts(children: Sequence[Counts], weights: Sequence[float], total: int) -> Counts:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arcomem.common.jit import inner_loop, kernel
+from arcomem.common.jit import flat_kernel, inner_loop
 
 UNLIMITED = 2**30  # a width beyond any document's length
 
@@ -81,19 +81,22 @@ def _record(heads: np.ndarray, matches: np.ndarray | None, found: int) -> int:
     return found + 1
 
 
-@kernel
+@flat_kernel
 def match_window(operands: Operands, width: int, ordered: bool, matches: np.ndarray) -> int:
     if ordered:
         return match_ordered(operands, width, matches)
     return match_unordered(operands, width, matches)
 
 
-@kernel
+@flat_kernel
 def match_inside(
-    begins: np.ndarray, ends: np.ndarray, outer_begins: np.ndarray, outer_ends: np.ndarray
-) -> np.ndarray:
-    """Which extents lie within an outer one. Of outers that overlap, only the earliest is tried."""
-    held = np.empty(len(begins), np.int64)
+    begins: np.ndarray,
+    ends: np.ndarray,
+    outer_begins: np.ndarray,
+    outer_ends: np.ndarray,
+    held: np.ndarray,
+) -> int:
+    """Lists the extents within an outer one. Of outers that overlap, only the first is tried."""
     inner = outer = found = 0
     while inner < len(begins) and outer < len(outer_begins):
         if outer_begins[outer] <= begins[inner] and ends[inner] <= outer_ends[outer]:
@@ -104,4 +107,4 @@ def match_inside(
             outer += 1
         else:
             inner += 1
-    return held[:found]
+    return found

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from arcomem.common.jit import flat_kernel, inner_loop
-from arcomem.index.postings.memory import count_bits
+from arcomem.common.jit.instructions import count_bits
 
 
 class DocumentSet:

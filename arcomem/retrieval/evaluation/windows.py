@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from arcomem.common.jit import inner_loop, routine
+from arcomem.common.jit.instructions import lowest_bit
 from arcomem.index.postings.bits import read_bits
 from arcomem.index.postings.blocks import BLOCK, END, pack_postings
 from arcomem.index.postings.cursor import (
@@ -20,7 +21,6 @@ from arcomem.index.postings.cursor import (
 )
 from arcomem.index.postings.lanes import LANES, holds, last_lane
 from arcomem.index.postings.lexicon import SHORT_TABLE_AT, locate
-from arcomem.index.postings.memory import lowest_bit
 from arcomem.index.postings.pages import verify
 from arcomem.retrieval.evaluation.proximity import Operands, match_ordered, match_unordered
 
