@@ -115,17 +115,23 @@ def api_rows(folder: Path, work: Work, queries: list[list[str]], peers: list) ->
     }
     contenders = {name: partial(ours, call) for name, call in calls.items()} | rivals
 
-    tops = {name: contender()[1] for name, contender in contenders.items()}  # warms them too
+    tops = {name: contender()[1] for name, contender in contenders.items()}
     if tops.get("search", tops["batch_search"]) != tops["batch_search"]:
         raise RuntimeError(f"{work.title}: a batch and single searches disagree")
     for rival in rivals:
         check_agreement(f"{work.title}, {rival}", tops["batch_search"], tops[rival], work.agreement)
-    times = race({n: lambda c=c: Measure(0, c()[0], 0) for n, c in contenders.items()}, rounds=3)
+    times = race({name: partial(warmed, each) for name, each in contenders.items()}, rounds=5)
     micros = {name: times[name].cpu * 1e6 / len(texts) for name in times}
     fastest = min(rivals, key=micros.get)
     for name in calls:
         title = f"{work.title}, top {k}, `{name}` ({folder.name})"
         yield Row(title, micros[name], fastest, micros[fastest], "µs", 2)
+
+
+def warmed(contender: Callable[[], tuple[float, list]]) -> Measure:
+    """Times a second pass, so that no contender's caches depend on which one ran before it."""
+    contender()
+    return Measure(0, contender()[0], 0)
 
 
 def check_agreement(what: str, ours: list[list], theirs: list[list], least: float) -> None:

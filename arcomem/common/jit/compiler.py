@@ -8,6 +8,8 @@ import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.compiler import Flags, compile_extra
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, models, register_model
 
@@ -16,15 +18,19 @@ from arcomem.common.jit.loader import MachineCode
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _WORD = ir.IntType(64)
 _SCALARS = {None: types.void, ir.IntType(1): types.boolean, _WORD: types.int64}
-_CALLEES = []  # to which numba's types refer only weakly
+_CALLEES: list[Any] = []  # to which numba's types refer only weakly
 
 
 def compile_kernel(
     source: Callable[..., Any], options: Mapping[str, bool], examples: Sequence
 ) -> MachineCode:
-    dispatcher = numba.njit(source, **_OPTIONS, **options)
-    dispatcher.compile(tuple(map(numba.typeof, examples)))
-    [compiled] = dispatcher.overloads.values()
+    flags = cpu_target.options.parse_as_flags(Flags(), {"nopython": True, **_OPTIONS, **options})
+    # No argument outlives the call, so the entry from Python needn't count references to them.
+    borrowing = cpu_target.target_context.subtarget(enable_nrt=False).create_cpython_wrapper
+    target = cpu_target.target_context.subtarget(create_cpython_wrapper=borrowing)
+    kinds = tuple(map(numba.typeof, examples))
+    with global_compiler_lock:
+        compiled = compile_extra(cpu_target.typing_context, target, source, kinds, None, flags, {})
     if compiled.environment.consts or compiled.library.has_dynamic_globals:
         raise TypeError(f"{source.__name__} returns an array, or needs another Python object")
     _, _, (content, _) = compiled.library.serialize_using_object_code()

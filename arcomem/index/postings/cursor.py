@@ -13,7 +13,6 @@ from arcomem.index.postings.lanes import (
     count_below,
     first_lanes,
     last_lane,
-    load_lanes,
     plus,
     read_lanes,
     running_sum,
@@ -72,10 +71,7 @@ def seek(cursor: Any, target: int) -> int:
 @inner_loop
 def rank(cursor: Any, target: int) -> int:
     """How many of the unpacked documents come before `target`."""
-    before = 0
-    for at in range(0, BLOCK, LANES):
-        before += count_below(load_lanes(cursor.documents, at), target)
-    return before
+    return count_below(cursor.documents, target)
 
 
 @flat_routine

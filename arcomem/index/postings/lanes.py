@@ -10,6 +10,7 @@ from llvmlite import ir
 from arcomem.common.jit import instruction
 from arcomem.common.jit.instructions import WORD, call_llvm
 from arcomem.common.jit.loader import processor_features
+from arcomem.index.postings.blocks import BLOCK
 
 LANES = 16 if "+avx512f" in processor_features() else 8
 
@@ -78,8 +79,11 @@ def last_lane(builder: Any, lanes: Any) -> Any:
 
 
 @instruction(WORD)
-def count_below(builder: Any, lanes: Any, value: Any) -> Any:
-    return builder.ctpop(_comparison(builder, "<", lanes, value))
+def count_below(builder: Any, block: Any, value: Any) -> Any:
+    """How many of an array's BLOCK integers are less than the value."""
+    kind = ir.VectorType(_LANE, BLOCK)
+    numbers = builder.load(block.pointer(WORD(0), kind, BLOCK), align=4)
+    return builder.ctpop(_comparison(builder, "<", numbers, value))
 
 
 @instruction(ir.IntType(1))
@@ -101,12 +105,12 @@ def _permuted(builder: Any, lanes: Any, choices: Any) -> Any:
 
 
 def _comparison(builder: Any, relation: str, lanes: Any, value: Any) -> Any:
-    flags = builder.icmp_signed(relation, lanes, _vector(builder, value))
-    return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), WORD)
+    flags = builder.icmp_signed(relation, lanes, _vector(builder, value, lanes.type))
+    return builder.zext(builder.bitcast(flags, ir.IntType(lanes.type.count)), WORD)
 
 
-def _vector(builder: Any, value: Any) -> Any:
-    if value.type == _VECTOR:
+def _vector(builder: Any, value: Any, kind: Any = _VECTOR) -> Any:
+    if value.type == kind:
         return value
-    first = builder.insert_element(_VECTOR(0), builder.trunc(value, _LANE), _LANE(0))
-    return builder.shuffle_vector(first, first, _VECTOR(0))
+    first = builder.insert_element(kind(0), builder.trunc(value, _LANE), _LANE(0))
+    return builder.shuffle_vector(first, first, kind(0))

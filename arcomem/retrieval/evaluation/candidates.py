@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arcomem.common.jit import inner_loop, routine
+from arcomem.common.jit.instructions import lowest_bit
 from arcomem.index.postings.blocks import END
 from arcomem.index.postings.cursor import count_at, rank, read_counts, seek, unpack
 from arcomem.index.postings.lanes import LANES, load_lanes, store_lanes
@@ -15,6 +16,8 @@ from arcomem.index.postings.weighting import fill_gains
 from arcomem.retrieval.evaluation.sets import add_member, count_members, place_of
 
 SPAN = 1 << 17  # the most documents over which lists are merged at once
+# Candidates are flagged in a word and then moved, or each read would wait for the last move.
+_FLAGS = 64
 
 
 class Stage(NamedTuple):
@@ -79,14 +82,19 @@ def consult(
 ) -> None:
     """Adds a list's gains to the candidates."""
     hits = 0
-    for i in range(len(documents)):
-        found = seek(cursor, documents[i])
-        if found == END:
-            break
-        hit = np.uint64(hits)
-        hits += found == documents[i]
-        stage.documents[hit], stage.places[hit] = found, i
-        stage.counts[hit] = count_at(cursor, cursor.at)
+    for first in range(0, len(documents), _FLAGS):
+        group, counts, flags = documents[first : first + _FLAGS], stage.counts[hits:], 0
+        for i in range(len(group)):
+            found = seek(cursor, group[i])
+            if found == END:
+                break
+            flags |= np.int64(found == group[i]) << i
+            counts[i] = count_at(cursor, cursor.at)
+        while flags:
+            hit, at = np.uint64(hits), np.uint64(lowest_bit(flags))
+            stage.documents[hit], stage.counts[hit] = group[at], counts[at]
+            stage.places[hit] = first + np.int64(at)
+            hits, flags = hits + 1, flags & flags - 1
     fill_gains(weighting, stage.documents, stage.counts, lengths, stage.gains, 0, hits)
     for i in range(hits):
         gains[np.uint64(stage.places[i])] += stage.gains[i]
@@ -113,8 +121,14 @@ def keep_above(
 ) -> int:
     """Keeps the candidates whose gains and weighted penalty come to more than `least`."""
     kept = 0
-    for i in range(size):
-        document, own = documents[i], gains[i]
-        documents[np.uint64(kept)], gains[np.uint64(kept)] = document, own
-        kept += (own + weight * penalties[np.uint64(document)] if len(penalties) else own) > least
+    for first in range(0, size, _FLAGS):
+        flags = 0
+        for i in range(min(_FLAGS, size - first)):
+            at = np.uint64(first + i)
+            penalty = weight * penalties[np.uint64(documents[at])] if len(penalties) else 0.0
+            flags |= np.int64(gains[at] + penalty > least) << i
+        while flags:
+            to, at = np.uint64(kept), np.uint64(first + lowest_bit(flags))
+            documents[to], gains[to] = documents[at], gains[at]
+            kept, flags = kept + 1, flags & flags - 1
     return kept

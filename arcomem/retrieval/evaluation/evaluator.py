@@ -4,7 +4,7 @@ import math
 from array import array
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -83,7 +83,7 @@ class Evaluator:
         k = min(k, self._total)
         numbers, scores = np.empty(len(queries) * k, np.int64), np.empty(len(queries) * k)
         flags = _ALL_ALLOWED if allowed is None else self._checked(allowed)
-        text = encode_clauses([clause for query in queries for clause in query])
+        text = encode_clauses([*chain.from_iterable(queries)])
         weights = array("d", [weight for query in queries for weight in query.values()])
         sizes = np.fromiter(map(len, queries), np.int64)
         try:

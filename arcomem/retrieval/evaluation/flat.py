@@ -18,6 +18,7 @@ from arcomem.index.postings.lexicon import open_list
 from arcomem.index.postings.weighting import WEIGHTING, gain, prepare
 from arcomem.index.scorers import Scorer
 from arcomem.retrieval.evaluation.candidates import new_stage
+from arcomem.retrieval.evaluation.exhaustive import is_worth_scoring_all, rank_all
 from arcomem.retrieval.evaluation.maxscore import Documents, Sum, rank_sum, run_room
 from arcomem.retrieval.evaluation.proximity import UNLIMITED
 from arcomem.retrieval.evaluation.top import new_ranking
@@ -109,9 +110,11 @@ def rank_queries(
                 cursors, order, i, weights[done + i], scorer, tokens, lengths, weightings
             )
             total += weights[done + i]
-        size = rank_sum(
-            cursors, bases, Sum(order, weightings, absent, total), k, documents, stage, top
-        )
+        lists = Sum(order, weightings, absent, total)
+        if is_worth_scoring_all(cursors, lists, len(lengths)):
+            size = rank_all(cursors, lists, k, documents, stage, top)
+        else:
+            size = rank_sum(cursors, bases, lists, k, documents, stage, top)
         for i in range(np.uint64(size)):
             place = np.uint64(found) + i
             numbers[place], scores[place] = top.documents[i], top.scores[i]

@@ -53,8 +53,6 @@ class FlatParser:
 
     def words(self, query: str) -> FlatQuery | None:
         """Each term with how often it is there, if the query is only words."""
-        if '"' in query:  # It costs a phrase less to be told so.
-            return None
         bag: dict[Any, float] = {}
         for term in _terms(query, self._plain):
             bag[term] = bag.get(term, 0) + 1
