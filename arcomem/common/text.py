@@ -6,8 +6,6 @@ from pathlib import Path
 
 def open_text(path: str | Path) -> io.StringIO:
     """The file's text, without a byte order mark and with every line ending as `\\n`."""
-    import chardet
+    from w3lib.encoding import html_to_unicode
 
-    data = Path(path).read_bytes()
-    encoding = chardet.detect(data, max_bytes=len(data) + 1)["encoding"]
-    return io.StringIO(data.decode(encoding or "utf-8", "replace"), newline=None)
+    return io.StringIO(html_to_unicode(None, Path(path).read_bytes())[1], newline=None)

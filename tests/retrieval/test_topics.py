@@ -114,3 +114,8 @@ def test_a_damaged_file_is_read_or_refused_by_name(read):
             assert read(form)
         except ArcomemError as error:
             assert "topics" in str(error)
+
+
+@pytest.mark.parametrize("text", ["café naïve", "don’t panic", "São Paulo", "“sea wall” for 5 €"])
+def test_a_short_file_in_the_western_code_page_keeps_its_letters(read, text):
+    assert [topic.text for topic in read(f"1\t{text}\r\n", "cp1252")] == [text]
