@@ -27,6 +27,11 @@ class Texts:
         joined = "\0".join([*strings, ""])
         if joined.count("\0") > len(strings):
             return cls.of_strings([string.replace("\0", " ") for string in strings])
+        return cls.of_terminated(joined)
+
+    @classmethod
+    def of_terminated(cls, joined: str) -> "Texts":
+        """From strings that each end with a NUL."""
         data = np.frombuffer(joined.encode(errors="replace") + bytes(PADDING), np.uint8)
         return cls(data, np.append(0, np.flatnonzero(data[:-PADDING] == 0) + 1))
 

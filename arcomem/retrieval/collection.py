@@ -94,6 +94,10 @@ class Collection:
             self._columns[name] = np.concatenate(parts)
         return self._columns[name]
 
+    def terminated_docnos(self) -> str:
+        """All of them, each with a NUL after it, in far less time than `column` takes."""
+        return "".join(reader.documents.docno.terminated() for reader in self._readers)
+
     def text(self, number: int) -> str:
         reader, local = self._locate(number)
         return reader.text(local)

@@ -111,9 +111,12 @@ class Column:
         """The number of strings up to the end of each block."""
         return self._table[:, 0].tolist()
 
+    def terminated(self) -> str:
+        """All the strings as one, each with a NUL after it."""
+        return "".join(map(self._inflate, range(len(self.ends))))
+
     def is_blank(self) -> bool:
-        blocks = map(self.packed, range(len(self.ends)))
-        return not any(zstandard.decompress(block).strip(b"\0") for block in blocks)
+        return not any(self._inflate(block).strip("\0") for block in range(len(self.ends)))
 
     def packed(self, block: int) -> bytes:
         begin = int(self._table[block - 1, 1]) if block else 0
@@ -127,8 +130,10 @@ class Column:
         return np.frombuffer(self._verified(table, checksum), "<u8").reshape(-1, 3)
 
     def _unpack(self, block: int) -> list[str]:
-        text = zstandard.decompress(self.packed(block)).decode(errors="replace")
-        return text.split("\0")[:-1]
+        return self._inflate(block).split("\0")[:-1]
+
+    def _inflate(self, block: int) -> str:
+        return zstandard.decompress(self.packed(block)).decode(errors="replace")
 
     def _verified(self, data: bytes, checksum: int) -> bytes:
         if xxh3_64_intdigest(data) != checksum:
