@@ -60,6 +60,7 @@ def _run(command: str, program: str, arguments: list[str]) -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clear up as for Ctrl-C
     # Threads for linear algebra take longer to start than any command would gain from them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(20_000)  # or importing libraries would set off hundreds of collections
     if isinstance(sys.stdout, io.TextIOWrapper):  # crawls hold characters that terminals lack
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

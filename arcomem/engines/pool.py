@@ -22,7 +22,11 @@ from arcomem.engines.base import Job, Order, Outcome, Task
 # The pool already fills the cores; more threads in each worker would only contend for them.
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 # Or glibc would ask the kernel for fresh pages for every large buffer, such as a page's body.
-_REUSE_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
+_REUSE_MEMORY = {
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**26),
+    "ARROW_DEFAULT_MEMORY_POOL": "system",  # rather than a second heap
+}
 _MAX_DEATHS = 3  # of one task, with no record to blame
 
 

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
+from hashlib import file_digest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -84,11 +85,8 @@ def verify(folder: Path) -> int:
 
 
 def checksum(path: Path) -> str:
-    digest = xxhash.xxh3_64()
     with path.open("rb", buffering=0) as file:
-        while block := file.read(2**20):
-            digest.update(block)
-    return digest.hexdigest()
+        return file_digest(file, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
 
 
 def _seal(body: bytes) -> bytes:

@@ -14,8 +14,8 @@ from arcomem.index.steps.types import IndexPart, TokenFile
 from arcomem.storage.manifest import write_manifest
 from arcomem.tupleflow import OutputPath, Parameter, Processor, StandardStep
 
-# In positions. Few segments make queries quick, and several let inverting use several cores.
-SMALL_SEGMENT, LARGE_SEGMENT, SEGMENTS_WANTED = 24_000_000, 40_000_000, 4
+# In positions. Few segments make queries quick, and two let inverting use a second core.
+SMALL_SEGMENT, LARGE_SEGMENT, SEGMENTS_WANTED = 12_000_000, 24_000_000, 2
 LARGEST_SEGMENT = 80_000_000  # the format's limit, less what a last token file may add
 
 

@@ -56,9 +56,11 @@ class ColumnWriter:
             self._release()
 
     def extend(self, column: "Column") -> None:
-        """Adds another column's strings, without unpacking them."""
-        for block, count in enumerate(np.diff(column.ends, prepend=0).tolist()):
-            self._write(column.packed(block), count)
+        """Adds another column's blocks with their checksums, without unpacking them."""
+        rows = column.table + np.array([self.count, self._file.tell(), 0], "<u8")
+        self._file.write(column.blocks)
+        self._table += rows.tobytes()
+        self.count += len(column)
 
     def finish(self) -> None:
         self._release()
@@ -109,7 +111,7 @@ class Column:
     @cached_property
     def ends(self) -> list[int]:
         """The number of strings up to the end of each block."""
-        return self._table[:, 0].tolist()
+        return self.table[:, 0].tolist()
 
     def terminated(self) -> str:
         """All the strings as one, each with a NUL after it."""
@@ -118,13 +120,17 @@ class Column:
     def is_blank(self) -> bool:
         return not any(self._inflate(block).strip("\0") for block in range(len(self.ends)))
 
-    def packed(self, block: int) -> bytes:
-        begin = int(self._table[block - 1, 1]) if block else 0
-        _, end, checksum = self._table[block].tolist()
+    @property
+    def blocks(self) -> memoryview:
+        return memoryview(self._data)[: -self.table.nbytes - _FOOTER.size]
+
+    def _packed(self, block: int) -> bytes:
+        begin = int(self.table[block - 1, 1]) if block else 0
+        _, end, checksum = self.table[block].tolist()
         return self._verified(self._data[begin:end], checksum)
 
     @cached_property
-    def _table(self) -> np.ndarray:
+    def table(self) -> np.ndarray:
         size, checksum = _FOOTER.unpack(self._data[-_FOOTER.size :])
         table = self._data[-min(size + _FOOTER.size, len(self._data)) : -_FOOTER.size]
         return np.frombuffer(self._verified(table, checksum), "<u8").reshape(-1, 3)
@@ -133,7 +139,7 @@ class Column:
         return self._inflate(block).split("\0")[:-1]
 
     def _inflate(self, block: int) -> str:
-        return zstandard.decompress(self.packed(block)).decode(errors="replace")
+        return zstandard.decompress(self._packed(block)).decode(errors="replace")
 
     def _verified(self, data: bytes, checksum: int) -> bytes:
         if xxh3_64_intdigest(data) != checksum:

@@ -88,7 +88,7 @@ def consult(
             found = seek(cursor, group[i])
             if found == END:
                 break
-            flags |= np.int64(found == group[i]) << i
+            flags |= int(found == group[i]) << i
             counts[i] = count_at(cursor, cursor.at)
         while flags:
             hit, at = np.uint64(hits), np.uint64(lowest_bit(flags))
@@ -126,7 +126,7 @@ def keep_above(
         for i in range(min(_FLAGS, size - first)):
             at = np.uint64(first + i)
             penalty = weight * penalties[np.uint64(documents[at])] if len(penalties) else 0.0
-            flags |= np.int64(gains[at] + penalty > least) << i
+            flags |= int(gains[at] + penalty > least) << i
         while flags:
             to, at = np.uint64(kept), np.uint64(first + lowest_bit(flags))
             documents[to], gains[to] = documents[at], gains[at]
