@@ -2,9 +2,11 @@
 
 import html
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from operator import itemgetter
 
 from arcomem.index.analysis import Analyzer
 from arcomem.retrieval.collection import Document
@@ -49,17 +51,25 @@ class Highlighter:
         # The title is shown beside it, and a page often repeats that as its heading.
         words = Words(text.lstrip().removeprefix(title).removeprefix(title) or text)
         found = self._locator.locate(words)
-        pieces = [""]
+        matches, pieces = _union(stretch for stretch, _ in found), [""]
         for first, last in _best_passages(found, length, len(words)):
-            inside = [(a, b) for (a, b), _ in found if a < last and b > first]
-            marks = _union((max(a, first), min(b, last)) for a, b in inside)
+            low, high = (
+                bisect_right(matches, first, key=itemgetter(1)),
+                bisect_left(matches, (last,)),
+            )
+            marks = [(max(a, first), min(b, last)) for a, b in matches[low:high]]
             end = words.size if last == len(words) else words.ends[last - 1]
-            passage = [_GAP.sub(" ", cut) for cut in words.cut(words.starts[first], end, marks)]
+            passage = [*map(_tidied, words.cut(words.starts[first], end, marks))]
             opening = "… " if first and pieces == [""] else ""
             pieces[-1:] = [pieces[-1] + opening + passage[0], *passage[1:]]
             pieces[-1] += " … " if last < len(words) else ""
         pieces[-1] = pieces[-1].rstrip()
         return Marked(pieces)
+
+
+def _tidied(text: str) -> str:
+    is_tidy = len(text) < _LONGEST_GAP and text.isprintable() and "  " not in text
+    return text if is_tidy else _GAP.sub(" ", text)
 
 
 def _sought_phrases(node: Node) -> Iterator[Phrase]:
@@ -89,9 +99,10 @@ def _best_passages(found: list[tuple[Stretch, Phrase]], budget: int, length: int
         passages.append((first, last, phrases))
     chosen: list[Stretch] = []
     shown: set[Phrase] = set()
+    passages.sort(key=lambda passage: -len(passage[2]))
     while passages and (budget > 2 * _CONTEXT or not chosen):
-        best = max(passages, key=lambda passage: (len(passage[2] - shown), len(passage[2])))
-        first, last, phrases = passages.pop(passages.index(best))
+        news = [len(phrases - shown) for *_, phrases in passages] if len(shown) < len(seen) else [0]
+        first, last, phrases = passages.pop(news.index(max(news)))
         chosen.append((first, last))
         shown |= phrases
         budget -= last - first

@@ -97,11 +97,11 @@ class Column:
         block = bisect_right(self.ends, number)
         if number < 0 or block == len(self.ends):
             raise IndexError(f"there is no document number {number}")
-        return self._strings(block)[number - self.ends[block]]
+        return self._strings(block)[number - self.ends[block]].decode(errors="replace")
 
     def __iter__(self) -> Iterator[str]:
         for block in range(len(self.ends)):
-            yield from self._unpack(block)
+            yield from self._inflate(block).decode(errors="replace").split("\0")[:-1]
 
     @cached_property
     def values(self) -> np.ndarray:
@@ -115,10 +115,10 @@ class Column:
 
     def terminated(self) -> str:
         """All the strings as one, each with a NUL after it."""
-        return "".join(map(self._inflate, range(len(self.ends))))
+        return b"".join(map(self._inflate, range(len(self.ends)))).decode(errors="replace")
 
     def is_blank(self) -> bool:
-        return not any(self._inflate(block).strip("\0") for block in range(len(self.ends)))
+        return not any(self._inflate(block).strip(b"\0") for block in range(len(self.ends)))
 
     @property
     def blocks(self) -> memoryview:
@@ -135,11 +135,11 @@ class Column:
         table = self._data[-min(size + _FOOTER.size, len(self._data)) : -_FOOTER.size]
         return np.frombuffer(self._verified(table, checksum), "<u8").reshape(-1, 3)
 
-    def _unpack(self, block: int) -> list[str]:
-        return self._inflate(block).split("\0")[:-1]
+    def _unpack(self, block: int) -> list[bytes]:
+        return self._inflate(block).split(b"\0")[:-1]
 
-    def _inflate(self, block: int) -> str:
-        return zstandard.decompress(self._packed(block)).decode(errors="replace")
+    def _inflate(self, block: int) -> bytes:
+        return zstandard.decompress(self._packed(block))
 
     def _verified(self, data: bytes, checksum: int) -> bytes:
         if xxh3_64_intdigest(data) != checksum:
