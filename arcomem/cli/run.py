@@ -3,9 +3,13 @@
 import logging
 import sys
 from argparse import ArgumentParser, Namespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from arcomem.cli.options import add_engine, add_hbase, add_workspace, positive
+
+if TYPE_CHECKING:
+    from arcomem.engines import Engine
+    from arcomem.runner import OfflineProcessRunner
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -28,22 +32,34 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(args: Namespace) -> None:
-    from arcomem.runner import OfflineProcessRunner, RunFailed
+    from arcomem.engines import create_engine
 
-    runner = OfflineProcessRunner.from_file(
+    if args.dry_run:
+        print(_runner(args, args.engine).plan())
+        return
+    with create_engine(args.engine, args.workers) as engine:
+        engine.warm("arcomem.mapreduce.tasks")  # the workers start while the configuration is read
+        _run(_runner(args, engine))
+
+
+def _runner(args: Namespace, engine: "str | Engine") -> "OfflineProcessRunner":
+    from arcomem.runner import OfflineProcessRunner
+
+    return OfflineProcessRunner.from_file(
         args.config_file,
         workspace=args.workspace,
         inputs=args.input,
-        engine=args.engine,
-        workers=args.workers,
+        engine=engine,
         hbase=args.hbase,
         resume=args.resume,
         only=args.only,
         limit=args.limit,
     )
-    if args.dry_run:
-        print(runner.plan())
-        return
+
+
+def _run(runner: "OfflineProcessRunner") -> None:
+    from arcomem.runner import RunFailed
+
     log = logging.getLogger("arcomem")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

@@ -44,6 +44,7 @@ def run_job(
     What steps print goes to `folder/stderr`, and to this process's stderr as each instance ends.
     `reachable` gives, for each of the job's inputs, the location at which tasks can read it.
     """
+    engine.warm("arcomem.tupleflow.instance")  # or a worker would wait for its first instance
     plan, folder, jvm = verify(job), Path(folder).resolve(), jvm or engines.JvmArgs()
     with locked(folder / LOCK, f"the folder {folder}"):
         plan.redirect_reads(reachable)
