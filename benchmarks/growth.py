@@ -1,4 +1,4 @@
-"""How time and memory grow: a quarter of the crawl, then ten copies of it under other hosts."""
+"""How time and memory grow: the crawl, then ten copies of it under other hosts."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from benchmarks.runner import PROCESSES, run_process
 
 
 def run(data: Path, scratch: Path) -> Iterator[Row]:
-    for archive in sorted(data.glob("crawl/*"))[::4]:
+    for archive in sorted(data.glob("crawl/*")):
         _copy_tenfold(archive, scratch / "copies")
     if not (scratch / "copies").exists():
         return
@@ -22,8 +22,10 @@ def run(data: Path, scratch: Path) -> Iterator[Row]:
         for name in PROCESSES:
             times[name].append(run_process(name, scratch, *workspace))
     for name, (once, tenfold) in times.items():
-        peer = f"12 × the time at 1x, which peaks at {once.peak >> 20} MB"
-        yield Row(f"{name} at 10x", tenfold.wall, peer, 12 * once.wall, target=1, peak=tenfold.peak)
+        yield Row(f"{name} at 10x", tenfold.wall, "12 × the time at 1x", 12 * once.wall, target=1)
+        yield Row(
+            f"{name} at 10x: largest process", tenfold.peak >> 20, "at 1x", once.peak >> 20, "MB"
+        )
 
 
 def _copy_tenfold(archive: Path, folder: Path) -> None:

@@ -13,6 +13,13 @@ from arcomem.config import load_configuration
 from arcomem.process.pairs import to_json
 from benchmarks.harness import ARCOMEM, OFFLINE_RUNNER, PEERS, Measure, Row, measure, race
 
+# The peers read pages alone.
+PAGE_TEXT = """<offlineConfiguration><processes><standardProcess>
+<id>text</id><class>ExtractText</class><output>${workspace}/output/text</output>
+<filter><mimetype><regex>text/html</regex></mimetype></filter>
+<configuration><entry><key>language</key><value>false</value></entry>
+<entry><key>triples</key><value>false</value></entry></configuration>
+</standardProcess></processes></offlineConfiguration>"""
 LIGHT = """
 from arcomem import StandardProcess
 
@@ -59,7 +66,7 @@ def text_extraction(crawl: Path, folder: Path) -> Iterator[Row]:
         shutil.rmtree(folder / name, ignore_errors=True)
         return measure([sys.executable, PEERS / f"{name}_text.py", crawl, folder / name])
 
-    _configure(folder, "ExtractText", "--set=text.language=false", "--set=text.triples=false")
+    (folder / "conf.xml").write_text(PAGE_TEXT)
     times = race({"ours": ours, "bare": partial(peer, "bare")})
     times["datatrove"] = peer("datatrove")  # once, as it takes the longest by far
     ours_read, bare_read = _pages(folder / "arcomem-work/output/text"), _pages(folder / "bare")
