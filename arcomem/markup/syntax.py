@@ -7,8 +7,9 @@ there only well-formed tags and entities count.
 import numpy as np
 
 from arcomem.common.jit import inner_loop
+from arcomem.common.jit.instructions import lowest_bit
 from arcomem.markup.names import extend_key, look_up
-from arcomem.markup.vectors import WIDTH, eight_bytes, equal, find, first
+from arcomem.markup.vectors import WIDTH, eight_bytes, equal, find, first, wide_within
 
 LT, GT, SLASH, EQUALS, AMPERSAND, SEMICOLON, HASH, DASH, BANG, QUESTION = b"<>/=&;#-!?"
 QUOTE, APOSTROPHE, SPACE, NEWLINE, COLON, UNDERSCORE = b"\"' \n:_"
@@ -44,6 +45,11 @@ def tag_name(source: np.ndarray, at: int, end: int) -> tuple[int, int]:
 @inner_loop
 def html_tag_end(source: np.ndarray, at: int, end: int) -> int:
     """Passes the attributes after a tag's name, and the `>` that no quoted value holds."""
+    if at < end and source[at] == GT:
+        return at + 1
+    plain = _plain_tag_size(source, at)
+    if 0 < plain <= end - at:
+        return at + plain
     while at < end:
         step = first(equal(source, at, GT) | equal(source, at, EQUALS))
         at += step
@@ -155,6 +161,17 @@ def _numbered_entity(source: np.ndarray, at: int, end: int) -> tuple[int, int]:
     elif code == 0 or code > 0x10FFFF or 0xD800 <= code <= 0xDFFF:
         code = _REPLACEMENT
     return code, cursor + 1 if cursor < end and source[cursor] == SEMICOLON else cursor
+
+
+@inner_loop
+def _plain_tag_size(source: np.ndarray, at: int) -> int:
+    """The bytes to the end of a short tag whose values are all in double quotes; or else 0."""
+    quoted = quotes = wide_within(source, at, QUOTE, QUOTE)
+    for shift in (1, 2, 4, 8, 16, 32):  # sets the bits from each opening quote to its closing one
+        quoted ^= quoted << shift
+    close = lowest_bit(wide_within(source, at, GT, GT) & ~quoted)
+    values = (wide_within(source, at, EQUALS, EQUALS) & ~quoted) << 1
+    return close + 1 if lowest_bit(values ^ quotes & quoted) > close else 0
 
 
 @inner_loop

@@ -46,6 +46,12 @@ def equal(data: np.ndarray, at: int, byte: int) -> int:
 
 
 @inner_loop
+def wide_within(data: np.ndarray, at: int, low: int, high: int) -> int:
+    """For twice as many bytes."""
+    return within(data, at, low, high) | within(data, at + WIDTH, low, high) << WIDTH
+
+
+@inner_loop
 def first(mask: int) -> int:
     """The place of the lowest bit that is set, or WIDTH."""
     return lowest_bit(mask | 1 << WIDTH)

@@ -14,7 +14,7 @@ from arcomem.common.jit import flat_kernel, inner_loop
 from arcomem.common.jit.instructions import lowest_bit
 from arcomem.index.analysis.folding import IGNORED
 from arcomem.markup.texts import Texts
-from arcomem.markup.vectors import WIDTH, within
+from arcomem.markup.vectors import WIDTH, wide_within
 
 TOO_LONG = 100  # bytes; such a word is data, and takes no position
 
@@ -70,17 +70,17 @@ def _split(
     at = count = 0
     while at < length:
         # Nearly always, a word is ASCII and plainly ends. Masks give all those of a stretch.
-        digits = _mask(text, at, 48, 57)
-        plain = digits | _mask(text, at, 97, 122) | _mask(text, at, 65, 90)
-        wide = _mask(text, at, 0x80, 0xFF)
+        digits = wide_within(text, at, 48, 57)
+        plain = digits | wide_within(text, at, 97, 122) | wide_within(text, at, 65, 90)
+        wide = wide_within(text, at, 0x80, 0xFF)
         joinable = (digits | plain & ~(plain << 1)) << 1 & (plain | wide) >> 1
-        doubtful = wide | _mask(text, at, _APOSTROPHE, _APOSTROPHE)
-        doubtful |= _mask(text, at, _PERIOD, _PERIOD) & joinable
+        doubtful = wide | wide_within(text, at, _APOSTROPHE, _APOSTROPHE)
+        doubtful |= wide_within(text, at, _PERIOD, _PERIOD) & joinable
         clear = lowest_bit(doubtful | 1 << _STRETCH)
         firsts, followers = plain & ~(plain << 1), ~plain & plain << 1 & (1 << clear) - 1
         while followers:
-            begins[np.uint64(count)] = at + lowest_bit(firsts)
-            ends[np.uint64(count)] = at + lowest_bit(followers)
+            begins[count] = at + lowest_bit(firsts)
+            ends[count] = at + lowest_bit(followers)
             count, firsts, followers = count + 1, firsts & firsts - 1, followers & followers - 1
         step = lowest_bit(firsts | 1 << clear)
         at += step
@@ -95,11 +95,6 @@ def _split(
             if text[at] < 0x80 and text[at + 1] < 0x80:
                 break
     return count
-
-
-@inner_loop
-def _mask(text: np.ndarray, at: int, low: int, high: int) -> int:
-    return within(text, at, low, high) | within(text, at + WIDTH, low, high) << WIDTH
 
 
 @inner_loop
