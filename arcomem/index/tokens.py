@@ -120,4 +120,4 @@ class Backlog:
 @flat_kernel
 def _renumber(numbers: np.ndarray, renumbered: np.ndarray, target: np.ndarray) -> None:
     for position in range(len(numbers)):
-        target[position] = renumbered[numbers[position]]
+        target[position] = renumbered[numbers[position]] if numbers[position] >= 0 else -1

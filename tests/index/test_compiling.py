@@ -40,9 +40,8 @@ print(LANES)
 
 @pytest.fixture
 def run(tmp_path):
-    def run(script=CALLER, **variables):
-        if not (tmp_path / "main.py").exists():
-            (tmp_path / "main.py").write_text(script)
+    def run(script="import caller", **variables):
+        (tmp_path / "main.py").write_text(script)
         inherited = {name: value for name, value in os.environ.items() if "NUMBA" not in name}
         environment = inherited | {"XDG_CACHE_HOME": str(tmp_path / "cache")} | variables
         command = [sys.executable, "-B", tmp_path / "main.py"]
@@ -50,6 +49,7 @@ def run(tmp_path):
         assert done.returncode == 0, done.stderr
         return done.stdout.strip(), done.stderr
 
+    (tmp_path / "caller.py").write_text(CALLER)
     (tmp_path / "callee.py").write_text(CALLEE.format(1))
     return run
 
@@ -71,10 +71,16 @@ def test_with_nowhere_to_write_it_works_and_says_what_to_set(run, tmp_path):
 
 
 def test_kept_code_runs_without_numba_and_beside_it(run):
-    script = f"{CALLER}import sys; print('numba' in sys.modules)\n"
+    script = "import caller, sys; print('numba' in sys.modules)\n"
     script += "import numba, numpy; print(numba.njit(lambda: numpy.ones(2))().sum())"
     assert run(script)[0].split() == ["1", "True", "2.0"]
-    assert run()[0].split() == ["1", "False", "2.0"]
+    assert run(script)[0].split() == ["1", "False", "2.0"]
+
+
+def test_code_that_is_replaced_while_it_runs_is_not_kept_for_its_successor(run):
+    upgrade = f"import callee\nopen(callee.__file__, 'w').write({CALLEE.format(22)!r})\n"
+    assert run(upgrade + "import caller")[0] == "1"
+    assert run()[0] == "22"
 
 
 def test_damaged_code_is_compiled_again(run, tmp_path):

@@ -4,6 +4,7 @@ Importing numba takes longer than most commands' work, so only `compiler` does.
 """
 
 import functools
+import os
 import threading
 from collections.abc import Callable, Hashable
 from typing import Any
@@ -18,6 +19,7 @@ class Routine:
 
     def __init__(self, source: Callable[..., Any], **options: Any) -> None:
         self.source, self.options = source, options
+        self.edition = edition_of(source.__code__.co_filename)  # now, as an upgrade may follow
 
     @functools.cached_property
     def _numba_type_(self) -> Any:
@@ -36,10 +38,10 @@ class Instruction(Routine):
 
 
 class Kernel:
-    """Python source that Python calls as machine code."""
+    """A routine that Python calls as machine code."""
 
     def __init__(self, source: Callable[..., Any], **options: bool) -> None:
-        self._source, self._options = source, options
+        self._routine = Routine(source, **options)
         self._loaded: dict[Hashable, Callable[..., Any]] = {}
 
     def __call__(self, *arguments: Any) -> Any:
@@ -55,16 +57,15 @@ class Kernel:
 
         with _LOADING:
             if kinds not in self._loaded:
-                kept = machine_code(self._source, self._options, kinds, examples)
-                self._loaded[kinds] = load(kept)
+                self._loaded[kinds] = load(machine_code(self._routine, kinds, examples))
         return self._loaded[kinds]
 
 
 def kernel(function: Callable[..., Any]) -> Kernel:
     """Compiles a function that Python calls. It runs without the GIL and checks no bounds.
 
-    It may fill arrays, but not return them. Each new combination of argument types is another
-    compilation, so keep to one.
+    It may fill arrays, but not return them, and no index may be negative. Each new combination of
+    argument types is another compilation, so keep to one.
     """
     return Kernel(function)
 
@@ -95,6 +96,11 @@ def instruction(result: Any = None) -> Callable[[Callable[..., Any]], Any]:
     The function gets a builder and the operands: integers in 64 bits, arrays as `compiler.Array`.
     """
     return functools.partial(Instruction, result=result)
+
+
+def edition_of(file: str | os.PathLike[str]) -> tuple[float, int]:
+    status = os.stat(file)
+    return status.st_mtime, status.st_size
 
 
 def _kind(value: Any) -> Hashable:

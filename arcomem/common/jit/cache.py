@@ -5,27 +5,24 @@ import marshal
 import os
 import sys
 import tempfile
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from llvmlite import binding as llvm
 from xxhash import xxh3_64_digest, xxh3_64_hexdigest
 
-from arcomem.common.jit import Routine
+from arcomem.common.jit import Routine, edition_of
 from arcomem.common.jit.loader import MachineCode, extension, processor_features
 
 _SEAL = 8  # bytes of checksum, over the sources' stamp and the rest of the file
 
 
-def machine_code(
-    source: Callable[..., Any], options: Mapping[str, bool], kinds: Hashable, examples: Sequence
-) -> MachineCode:
+def machine_code(kernel: Routine, kinds: Hashable, examples: Sequence) -> MachineCode:
     """Reads the code for arguments like the examples, or else compiles and keeps it."""
-    variant = xxh3_64_hexdigest(repr([kinds, _machine()]).encode())
+    source, variant = kernel.source, xxh3_64_hexdigest(repr([kinds, _machine()]).encode())
     name = f"{source.__module__}.{source.__name__}.{variant}.kernel"
-    folders, stamp = _folders(Path(source.__code__.co_filename).parent), _stamp(source)
+    folders, stamp = _folders(Path(source.__code__.co_filename).parent), _stamp(kernel)
     for folder in folders:
         with suppress(OSError):
             kept = (folder / name).read_bytes()
@@ -36,7 +33,7 @@ def machine_code(
     _announce("once" if home else "each time, until NUMBA_CACHE_DIR names a writable folder")
     from arcomem.common.jit.compiler import compile_kernel
 
-    code = compile_kernel(source, options, examples)
+    code = compile_kernel(source, kernel.options, examples)
     if home:
         content = marshal.dumps(tuple(code))
         with suppress(OSError):  # A full disk costs the next run time, not this one.
@@ -66,17 +63,16 @@ def _is_writable(folder: Path) -> bool:
     return False
 
 
-def _stamp(source: Callable[..., Any]) -> bytes:
-    """Changes with numba, with this package, and with any file that the function can reach."""
-    reached = [source]
+def _stamp(kernel: Routine) -> bytes:
+    """Changes with numba, with this package, and with any file that the kernel can reach."""
+    reached = [kernel]
     for caller in reached:
-        for name in caller.__code__.co_names:
-            callee = caller.__globals__.get(name)
-            if isinstance(callee, Routine) and callee.source not in reached:
-                reached.append(callee.source)
-    files: list[Any] = sorted({function.__code__.co_filename for function in reached})
-    files += [extension("numba._helperlib").__file__, *sorted(Path(__file__).parent.glob("*.py"))]
-    return repr([(status.st_mtime, status.st_size) for status in map(os.stat, files)]).encode()
+        for name in caller.source.__code__.co_names:
+            callee = caller.source.__globals__.get(name)
+            if isinstance(callee, Routine) and callee not in reached:
+                reached.append(callee)
+    tools = [extension("numba._helperlib").__file__, *sorted(Path(__file__).parent.glob("*.py"))]
+    return repr([*(each.edition for each in reached), *map(edition_of, tools)]).encode()
 
 
 @functools.cache

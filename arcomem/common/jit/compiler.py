@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
+from unittest.mock import patch
 
 import numba
 from llvmlite import ir
@@ -11,6 +12,7 @@ from numba.core import cgutils
 from numba.core.compiler import Flags, compile_extra
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
+from numba.cpython import slicing
 from numba.extending import intrinsic, models, register_model
 
 from arcomem.common.jit.loader import MachineCode
@@ -29,12 +31,17 @@ def compile_kernel(
     borrowing = cpu_target.target_context.subtarget(enable_nrt=False).create_cpython_wrapper
     target = cpu_target.target_context.subtarget(create_cpython_wrapper=borrowing)
     kinds = tuple(map(numba.typeof, examples))
-    with global_compiler_lock:
+    with global_compiler_lock, patch.object(slicing, "fix_index", _unwrapped):
         compiled = compile_extra(cpu_target.typing_context, target, source, kinds, None, flags, {})
     if compiled.environment.consts or compiled.library.has_dynamic_globals:
         raise TypeError(f"{source.__name__} returns an array, or needs another Python object")
     _, _, (content, _) = compiled.library.serialize_using_object_code()
     return MachineCode(content, compiled.fndesc.llvm_cpython_wrapper_name, compiled.fndesc.env_name)
+
+
+def _unwrapped(builder: Any, index: Any, size: Any) -> Any:
+    """Allowing for a negative index would slow each access, and keep loops from vector code."""
+    return index
 
 
 def callee_type(source: Callable[..., Any], **options: bool) -> Any:

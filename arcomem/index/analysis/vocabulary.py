@@ -80,21 +80,19 @@ def _number(
     for start in range(done, len(begins), _GROUP):
         size = min(_GROUP, len(begins) - start)
         for i in range(size):
-            word = np.uint64(start + i)
-            head, tail = _key(text, begins[word], ends[word])
+            head, tail = _key(text, begins[start + i], ends[start + i])
             group[i, 0], group[i, 1], group[i, 2] = head, tail, _home(slots, head, tail)
             prefetch(address_of(slots) + group[i, 2] * slots.strides[0])
         for i in range(size):
-            prefetch(address_of(keys) + slots[np.uint64(group[i, 2])] * keys.strides[0])
+            prefetch(address_of(keys) + slots[group[i, 2]] * keys.strides[0])
         for i in range(size):
-            word, head, tail, slot = np.uint64(start + i), group[i, 0], group[i, 1], group[i, 2]
+            word, head, tail, slot = start + i, group[i, 0], group[i, 1], group[i, 2]
             begin, end = np.int64(begins[word]), np.int64(ends[word])
             while True:
-                number = slots[np.uint64(slot)]
-                row = np.uint64(number)
+                number = slots[slot]
                 if number == _EMPTY or (
-                    (keys[row, 0] ^ head) | (keys[row, 1] ^ tail) == 0
-                    and (end - begin < 16 or _is_stored(text, begin, end, chunks, places[row]))
+                    (keys[number, 0] ^ head) | (keys[number, 1] ^ tail) == 0
+                    and (end - begin < 16 or _is_stored(text, begin, end, chunks, places[number]))
                 ):
                     break
                 slot = slot + 1 & len(slots) - 1
@@ -132,7 +130,7 @@ def _key(text: np.ndarray, begin: int, end: int) -> tuple[int, int]:
 @inner_loop
 def _chunk(text: np.ndarray, at: int, end: int) -> int:
     """Setting bit 5 of the ASCII bytes lowers their case, and turns the padding into spaces."""
-    chunk = eight_bytes(text, at) & _MASKS[np.uint64(min(max(end - at, 0), 8))]
+    chunk = eight_bytes(text, at) & _MASKS[min(max(end - at, 0), 8)]
     return chunk | (~chunk & _HIGH_BITS) >> 2 & 0x2020202020202020
 
 

@@ -20,7 +20,7 @@ def read_bits(bit: int, width: int) -> int:
 @inner_loop
 def width_of(values: np.ndarray, start: int, stop: int) -> int:
     union = 0
-    for i in range(np.uint64(start), np.uint64(stop)):
+    for i in range(start, stop):
         union |= values[i]
     return bit_length(union)
 
@@ -30,7 +30,7 @@ def write_bits(bit: int, values: np.ndarray, start: int, stop: int, width: int) 
     """Packs values[start:stop], and returns the bit after them."""
     address, used = bit >> 3, bit & 7
     word = load8(address) & ((1 << used) - 1)
-    for i in range(np.uint64(start), np.uint64(stop)):
+    for i in range(start, stop):
         word |= np.int64(values[i]) << used
         store64(address, word)
         used += width

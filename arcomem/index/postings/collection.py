@@ -179,7 +179,7 @@ def _read_positions(
         while wanted < len(documents) and documents[wanted] < bases[segment + 1]:
             if seek(cursor, documents[wanted]) == documents[wanted]:
                 first, read = read, read_positions(cursor, 0, positions, read)
-                for i in range(np.uint64(first), np.uint64(read)):
+                for i in range(first, read):
                     positions[i] += documents[wanted] << 32
             wanted += 1
     return read

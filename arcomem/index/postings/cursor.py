@@ -65,7 +65,7 @@ def seek(cursor: Any, target: int) -> int:
         if target >= cursor.limit:  # The table that short lists share doesn't know their ends.
             return END
     cursor.at = at = rank(cursor, target)
-    return cursor.documents[np.uint64(at)]
+    return cursor.documents[at]
 
 
 @inner_loop
@@ -89,7 +89,7 @@ def unpack(cursor: Any) -> None:
         store_lanes(cursor.documents, at, documents)
         last = last_lane(documents)
     cursor.unpacked, cursor.size = block, size
-    cursor.limit = cursor.documents[np.uint64(size - 1)] + 1
+    cursor.limit = cursor.documents[size - 1] + 1
 
 
 @inner_loop
@@ -117,7 +117,7 @@ def open_positions(cursor: Any) -> tuple[int, np.int64, np.int64]:
     """
     if cursor.located != cursor.block:
         _locate_positions(cursor)
-    at = np.uint64(cursor.at)
+    at = cursor.at
     width, count = np.int64(cursor.widths[at]), np.int64(cursor.counts[at])
     return cursor.first_bit + cursor.bit_ends[at] - width * count, width, count
 
@@ -152,7 +152,7 @@ def read_positions(cursor: Any, origin: int, positions: np.ndarray, start: int) 
     """
     bit, width, count = open_positions(cursor)
     if count == 1:
-        positions[np.uint64(start)] = origin + read_bits(bit, width)
+        positions[start] = origin + read_bits(bit, width)
         return start + 1
     last, done = origin - 1, 0
     while done < count:

@@ -53,16 +53,16 @@ def _sort(
 ) -> None:
     """Fills `slots` list by list, and leaves the end of term t's list in places[t + 1]."""
     for token in tokens:
-        places[np.uint64(token + 1)] += 1
+        places[token + 1] += 1
     total = 0
     for term in order:
         places[term + 1], total = total, total + places[term + 1]
     for document in range(len(origins)):
         shift = origins[document] - starts[document]
-        for at in range(np.uint64(starts[document]), np.uint64(starts[document + 1])):
+        for at in range(starts[document], starts[document + 1]):
             if tokens[at] >= 0:
-                term = np.uint64(tokens[at] + 1)
-                slots[np.uint64(places[term])] = np.int64(at) + shift
+                term = tokens[at] + 1
+                slots[places[term]] = at + shift
                 places[term] += 1
 
 
@@ -79,14 +79,14 @@ def _take_apart(
     postings = 0
     for number in range(1, len(bounds)):
         following = count = 0  # the slot after the last occurrence
-        for i in range(np.uint64(bounds[number - 1]), np.uint64(bounds[number])):
+        for i in range(bounds[number - 1], bounds[number]):
             slot = slots[i]
-            row = np.uint64(slot >> _ROW_BITS)
+            row = slot >> _ROW_BITS
             opens = int(owners[row, 1] >= following)
             gaps[i] = slot - max(owners[row, 1], following)
             count = (count & opens - 1) + 1
             postings += opens
-            documents[np.uint64(postings - 1)] = owners[row, 0]
-            counts[np.uint64(postings - 1)] = count
+            documents[postings - 1] = owners[row, 0]
+            counts[postings - 1] = count
             following = slot + 1
         starts[number] = postings

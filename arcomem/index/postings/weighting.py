@@ -83,18 +83,18 @@ def fill_gains(
 ) -> None:
     """`gain` for a range of postings. The scorers that can have loops of vector code."""
     scale, a, b = weighting.scale, weighting.a, weighting.b
-    postings = range(np.uint64(first), np.uint64(stop))
+    postings = range(first, stop)
     if weighting.kind == BINS:
         for i in postings:
             gains[i] = scale * counts[i]
     elif weighting.kind == BM25:
         for i in postings:
-            gains[i] = lengths[np.uint64(documents[i])]
+            gains[i] = lengths[documents[i]]
         for i in postings:
             gains[i] = _bm25(scale, a, b, float(counts[i]), gains[i])
     else:
         for i in postings:
-            count = np.uint64(counts[i])
+            count = counts[i]
             known = weighting.gains[count] if weighting.mu and count < REMEMBERED else 0.0
             gains[i] = known or gain(weighting, float(count), np.int64(lengths[documents[i]]))
 

@@ -160,4 +160,4 @@ def _write_entries(
                 address = address_of(text) + term
                 entry = write_entry(entry, address, end - term, df, cf, postings, positions)
                 packed += postings + positions
-    offsets[-1] = entry - address_of(entries)
+    offsets[len(offsets) - 1] = entry - address_of(entries)

@@ -91,13 +91,13 @@ def consult(
             flags |= int(found == group[i]) << i
             counts[i] = count_at(cursor, cursor.at)
         while flags:
-            hit, at = np.uint64(hits), np.uint64(lowest_bit(flags))
-            stage.documents[hit], stage.counts[hit] = group[at], counts[at]
-            stage.places[hit] = first + np.int64(at)
+            at = lowest_bit(flags)
+            stage.documents[hits], stage.counts[hits] = group[at], counts[at]
+            stage.places[hits] = first + at
             hits, flags = hits + 1, flags & flags - 1
     fill_gains(weighting, stage.documents, stage.counts, lengths, stage.gains, 0, hits)
     for i in range(hits):
-        gains[np.uint64(stage.places[i])] += stage.gains[i]
+        gains[stage.places[i]] += stage.gains[i]
 
 
 @inner_loop
@@ -105,8 +105,8 @@ def keep_allowed(allowed: np.ndarray, documents: np.ndarray, gains: np.ndarray, 
     kept = 0
     for i in range(size):
         document = documents[i]
-        documents[np.uint64(kept)], gains[np.uint64(kept)] = document, gains[i]
-        kept += allowed[np.uint64(document)]
+        documents[kept], gains[kept] = document, gains[i]
+        kept += allowed[document]
     return kept
 
 
@@ -124,11 +124,11 @@ def keep_above(
     for first in range(0, size, _FLAGS):
         flags = 0
         for i in range(min(_FLAGS, size - first)):
-            at = np.uint64(first + i)
-            penalty = weight * penalties[np.uint64(documents[at])] if len(penalties) else 0.0
+            at = first + i
+            penalty = weight * penalties[documents[at]] if len(penalties) else 0.0
             flags |= int(gains[at] + penalty > least) << i
         while flags:
-            to, at = np.uint64(kept), np.uint64(first + lowest_bit(flags))
-            documents[to], gains[to] = documents[at], gains[at]
+            at = first + lowest_bit(flags)
+            documents[kept], gains[kept] = documents[at], gains[at]
             kept, flags = kept + 1, flags & flags - 1
     return kept

@@ -59,7 +59,7 @@ def _add_list(
         if block + 1 == cursor.blocks or staged + BLOCK > len(stage.gains):
             fill_gains(weighting, stage.documents, stage.counts, lengths, stage.gains, 0, staged)
             for i in range(staged):
-                sums[np.uint64(stage.documents[i])] += stage.gains[i] + 0.0  # never -0.0
+                sums[stage.documents[i]] += stage.gains[i] + 0.0  # never -0.0
             staged = 0
 
 
@@ -81,7 +81,7 @@ def _best(scores: np.ndarray, k: int, top: Ranking) -> int:
         for i in range(len(group)):
             better += group[i] > threshold
         for i in range(len(group) if better else 0):
-            top.documents[np.uint64(size)], top.scores[np.uint64(size)] = first + i, group[i]
+            top.documents[size], top.scores[size] = first + i, group[i]
             size += group[i] > threshold
         if size >= 2 * k + FEW:
             select(top, size, k - 1, k)

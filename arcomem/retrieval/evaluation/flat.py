@@ -115,9 +115,8 @@ def rank_queries(
             size = rank_all(cursors, lists, k, documents, stage, top)
         else:
             size = rank_sum(cursors, bases, lists, k, documents, stage, top)
-        for i in range(np.uint64(size)):
-            place = np.uint64(found) + i
-            numbers[place], scores[place] = top.documents[i], top.scores[i]
+        for i in range(size):
+            numbers[found + i], scores[found + i] = top.documents[i], top.scores[i]
         address_of(packed)  # Numba frees an array after its last use.
         done, found = done + len(own), found + size
         if len(sizes):

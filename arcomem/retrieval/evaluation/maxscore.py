@@ -180,9 +180,7 @@ def _scan(
             count = keep_above(least, weight, penalties, numbers, scores, count)
             consult(cursor, weighting, lengths, stage, numbers[:count], scores)
         for i in range(count if absent or len(penalties) else 0):
-            scores[i] += absent + (
-                weight * penalties[np.uint64(numbers[i])] if len(penalties) else 0
-            )
+            scores[i] += absent + (weight * penalties[numbers[i]] if len(penalties) else 0)
         size += keep_above(threshold, 0.0, penalties[:0], numbers, scores, count)
 
         if size >= k + k // 2 and (stop < end or end < len(lengths)):

@@ -58,15 +58,15 @@ def match_unordered(operands: Operands, width: int, matches: np.ndarray | None) 
         low = latest = begins[heads[0]]
         high = ends[heads[0]]
         for child in range(1, len(heads)):
-            head = np.uint64(heads[child])
+            head = heads[child]
             low, latest = min(low, begins[head]), max(latest, begins[head])
             high = max(high, ends[head])
         if high + stretch - low <= width:
             found = _record(heads, matches, found)
         for child in range(len(heads)):
             head, stop = heads[child], starts[child + 1]
-            head += begins[np.uint64(head)] == low
-            while head < stop and begins[np.uint64(head)] < latest - width:  # too early to match
+            head += begins[head] == low
+            while head < stop and begins[head] < latest - width:  # too early to match
                 head += 1
             if head == stop:
                 return found

@@ -35,7 +35,7 @@ class DocumentSet:
 
 @inner_loop
 def add_member(bits: np.ndarray, member: int) -> None:
-    bits[np.uint64(member >> 6)] |= 1 << (member & 63)
+    bits[member >> 6] |= 1 << (member & 63)
 
 
 @inner_loop
@@ -49,9 +49,9 @@ def count_members(bits: np.ndarray, before: np.ndarray) -> int:
 
 
 @inner_loop
-def place_of(bits: np.ndarray, before: np.ndarray, member: int) -> np.uint64:
-    word = np.uint64(member >> 6)
-    return np.uint64(before[word] + count_bits(bits[word] & ((1 << (member & 63)) - 1)))
+def place_of(bits: np.ndarray, before: np.ndarray, member: int) -> int:
+    word = member >> 6
+    return before[word] + count_bits(bits[word] & ((1 << (member & 63)) - 1))
 
 
 @flat_kernel
@@ -80,5 +80,5 @@ def _add_to(
     totals: np.ndarray,
 ) -> None:
     for i in range(len(documents)):
-        if bits[np.uint64(documents[i] >> 6)] >> (documents[i] & 63) & 1:
+        if bits[documents[i] >> 6] >> (documents[i] & 63) & 1:
             totals[place_of(bits, before, documents[i])] += values[i]

@@ -69,18 +69,18 @@ def pack_window(
         while places:
             rarest.at, second.at = lowest_bit(places), lowest_bit(second_places)
             places, second_places = places & (places - 1), second_places & (second_places - 1)
-            document = rarest.documents[np.uint64(rarest.at)]
+            document = rarest.documents[rarest.at]
             if ordered and width == 1:
                 count = _count_phrase(cursors, by_rarity, document, positions)
             else:
                 count = _count_window(cursors, by_rarity, document, operands, width, ordered)
-            documents[np.uint64(df)], counts[np.uint64(df)] = document, count
+            documents[df], counts[df] = document, count
             df += count > 0
             cf += count
         if following == rarest.size:
             document = seek(rarest, seek(second, rarest.limit))
         elif second.block + 1 < second.blocks:
-            rarest.at, document = following, rarest.documents[np.uint64(following)]
+            rarest.at, document = following, rarest.documents[following]
         else:
             break
 
@@ -97,10 +97,10 @@ def _intersect(rarer: Any, other: Any) -> tuple[int, int, int]:
     Returns the rarer's first posting beyond the other's block, and a bit for each place in each.
     """
     at, own_places, other_places = rarer.at, 0, 0
-    while at < rarer.size and rarer.documents[np.uint64(at)] < other.limit:
-        document = rarer.documents[np.uint64(at)]
+    while at < rarer.size and rarer.documents[at] < other.limit:
+        document = rarer.documents[at]
         place = rank(other, document)
-        shared = np.int64(other.documents[np.uint64(place)] == document)
+        shared = np.int64(other.documents[place] == document)
         own_places |= shared << at
         other_places |= shared << place
         at += 1
@@ -112,9 +112,9 @@ def _count_phrase(
     cursors: np.ndarray, by_rarity: np.ndarray, document: int, begins: np.ndarray
 ) -> int:
     """The rarest term says where the phrase may begin, and each of the others narrows that."""
-    found = read_positions(cursors[np.uint64(by_rarity[0])], -by_rarity[0], begins, 0)
+    found = read_positions(cursors[by_rarity[0]], -by_rarity[0], begins, 0)
     for turn in range(1, len(cursors)):
-        cursor = cursors[np.uint64(by_rarity[turn])]
+        cursor = cursors[by_rarity[turn]]
         if turn > 1 and (not found or seek(cursor, document) != document):
             return 0
         bit, width, left = open_positions(cursor)
@@ -125,9 +125,9 @@ def _count_phrase(
         while left > 0 and tried < found:
             places = ascending(bit, width, last, left)
             last, bit, left = last_lane(places), bit + LANES * width, left - LANES
-            while tried < found and begins[np.uint64(tried)] <= last:
-                begin = begins[np.uint64(tried)]
-                begins[np.uint64(kept)] = begin
+            while tried < found and begins[tried] <= last:
+                begin = begins[tried]
+                begins[kept] = begin
                 kept += holds(places, begin)
                 tried += 1
         found = kept

@@ -86,7 +86,7 @@ def _digits(text: np.ndarray, at: int, number: int, size: int) -> int:
         size += 1
     rest, ten = np.uint64(number), np.uint64(10)
     for place in range(at + size - 1, at - 1, -1):
-        text[np.uint64(place)], rest = np.uint64(_ZERO) + rest % ten, rest // ten
+        text[place], rest = np.uint64(_ZERO) + rest % ten, rest // ten
     return at + size
 
 
