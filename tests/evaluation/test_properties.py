@@ -91,6 +91,18 @@ def test_pruning_changes_no_result(corpus, large):
         assert_pruning_is_safe(large, random_sum(rng, corpus), rng)
 
 
+def test_scoring_every_posting_gives_what_pruning_does(corpus, large):
+    """Words that are nowhere add nothing under BM25, but so many are not worth pruning."""
+    rng, nowhere = random.Random(12), " ".join(f"absent{number}" for number in range(60))
+    for _ in range(100):
+        words = " ".join(corpus.word(rng) for _ in range(3))
+        options = {"k": rng.choice([1, 10, 1000]), "docnos": rng.choice([None, SOME_DOCNOS])}
+        pruned = large.search(words, scorer="bm25", **options)
+        assert ranking(large.search(f"{words} {nowhere}", scorer="bm25", **options)) == ranking(
+            pruned
+        )
+
+
 @pytest.mark.parametrize("scorer", ["bm25", "dirichlet:mu=100"])
 def test_binned_search_agrees_with_exhaustive_scoring(corpus, scorer, tmp_path, engine):
     index, rng = corpus.open(tmp_path, engine, binned=scorer, **SEGMENTS), random.Random(9)

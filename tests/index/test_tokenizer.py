@@ -123,6 +123,15 @@ def test_random_markup_has_the_words_of_an_html_parser():
         assert document.terms == parsed_words(markup), markup
 
 
+def test_a_tag_ends_where_an_html_parser_ends_it_whatever_its_quotes():
+    chance = random.Random(4)
+    pieces = [' a="b"', ' c="d>e"', " f='g>'", " h=i", ' j = ">"', '="', '"', "=", ">", "k" * 20]
+    insides = ("".join(chance.choices(pieces, k=chance.randrange(9))) for _ in range(3000))
+    markups = [f'one <p x{inside}> two "> three' for inside in insides]
+    for markup, document in zip(markups, tokenize(*markups), strict=True):
+        assert document.terms == parsed_words(markup), markup
+
+
 def test_real_pages_have_the_words_of_an_html_parser(shared):
     resources = read_resources(shared / "data/archives")
     pages = [r.markup for r in resources if r.digest and r.detected_mimetype == "text/html"]
