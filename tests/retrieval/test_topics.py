@@ -116,6 +116,10 @@ def test_a_damaged_file_is_read_or_refused_by_name(read):
             assert "topics" in str(error)
 
 
+def test_a_query_about_a_charset_does_not_set_the_files(read):
+    assert read('1\tcafé\n2\t<meta charset="iso-8859-1">\n')[0].text == "café"
+
+
 @pytest.mark.parametrize("text", ["café naïve", "don’t panic", "São Paulo", "“sea wall” for 5 €"])
 def test_a_short_file_in_the_western_code_page_keeps_its_letters(read, text):
     assert [topic.text for topic in read(f"1\t{text}\r\n", "cp1252")] == [text]
