@@ -50,6 +50,7 @@ def html_tag_end(source: np.ndarray, at: int, end: int) -> int:
     plain = _plain_tag_size(source, at)
     if 0 < plain <= end - at:
         return at + plain
+    attribute = at
     while at < end:
         step = first(equal(source, at, GT) | equal(source, at, EQUALS))
         at += step
@@ -57,10 +58,14 @@ def html_tag_end(source: np.ndarray, at: int, end: int) -> int:
             continue
         if source[at] == GT:
             return min(at + 1, end)
-        at += 1
+        name_end, at = at, at + 1
+        while name_end > attribute and source[name_end - 1] <= SPACE:
+            name_end -= 1
+        if name_end == attribute or source[name_end - 1] == SLASH:  # then the `=` begins a name
+            continue
         while at < end and source[at] <= SPACE:
             at += 1
-        at = _value_end(source, at, end)
+        attribute = at = _value_end(source, at, end)
     return end
 
 
@@ -170,8 +175,9 @@ def _plain_tag_size(source: np.ndarray, at: int) -> int:
     for shift in (1, 2, 4, 8, 16, 32):  # sets the bits from each opening quote to its closing one
         quoted ^= quoted << shift
     close = lowest_bit(wide_within(source, at, GT, GT) & ~quoted)
-    values = (wide_within(source, at, EQUALS, EQUALS) & ~quoted) << 1
-    return close + 1 if lowest_bit(values ^ quotes & quoted) > close else 0
+    signs, openings = wide_within(source, at, EQUALS, EQUALS) & ~quoted, quotes & quoted
+    nameless = signs & ~(wide_within(source, at, SLASH + 1, 0xFF) << 1)
+    return close + 1 if lowest_bit(((signs << 1) ^ openings) | nameless) > close else 0
 
 
 @inner_loop

@@ -125,7 +125,7 @@ def test_random_markup_has_the_words_of_an_html_parser():
 
 def test_a_tag_ends_where_an_html_parser_ends_it_whatever_its_quotes():
     chance = random.Random(4)
-    pieces = [' a="b"', ' c="d>e"', " f='g>'", " h=i", ' j = ">"', '="', '"', "=", ">", "k" * 20]
+    pieces = [' a="b"', ' c="d>e"', " f='g>'", " h=i", ' j = ">"', '="', '"', *"=>/ ", "k" * 20]
     insides = ("".join(chance.choices(pieces, k=chance.randrange(9))) for _ in range(3000))
     markups = [f'one <p x{inside}> two "> three' for inside in insides]
     for markup, document in zip(markups, tokenize(*markups), strict=True):
