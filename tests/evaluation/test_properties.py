@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from arcomem import open_index
-from arcomem.retrieval.tree import Node, leaf
+from arcomem.retrieval.tree import DEFAULT, Node, leaf
 from tests.evaluation import naive
 from tests.evaluation.corpora import Corpus, Trees, random_sum
 
@@ -89,6 +89,16 @@ def test_pruning_changes_no_result(corpus, large):
     rng = random.Random(8)
     for _ in range(120):
         assert_pruning_is_safe(large, random_sum(rng, corpus), rng)
+
+
+def test_pruning_allows_for_large_parts_that_cancel(large):
+    """With hardly any smoothing, a document of just one word scores about 0 for it."""
+    scorer = {DEFAULT: "dirichlet", "mu": 1e-9}
+    for number in range(20, 120):
+        rare, common = (Node("feature", scorer, (leaf("counts", f"w{n}"),)) for n in (number, 0))
+        parts = Node("scale", {"weight": 1e9}, (rare,)), Node("scale", {"weight": 1e-9}, (common,))
+        tree = Node("combine", {}, parts)
+        assert ranking(large.search(tree, 1)) == ranking(large.search(tree, EVERY), 1)
 
 
 def test_scoring_every_posting_gives_what_pruning_does(corpus, large):

@@ -86,7 +86,7 @@ def rank_sum(
         select(top, size, 0 if scout < 0 else k - 1, k)
         if scout < 0:
             return min(size, k)
-        scout, threshold = -1, _loosened(top.scores[k - 1]) if size >= k else -np.inf
+        scout, threshold = -1, _loosened(top.scores[k - 1], query) if size >= k else -np.inf
 
 
 @inner_loop
@@ -106,8 +106,9 @@ def _choose_scout(cursors: np.ndarray, query: Sum, k: int) -> int:
 
 
 @inner_loop
-def _loosened(threshold: float) -> float:
-    return threshold - SLACK * (1 + abs(threshold))
+def _loosened(threshold: float, query: Sum) -> float:
+    """A score near 0 can be the sum of large parts, and has their rounding errors."""
+    return threshold - SLACK * (1 + abs(threshold) + abs(query.absent))
 
 
 @routine
@@ -149,7 +150,7 @@ def _scan(
     # Runs start short, to learn a threshold early.
     stop, blocks, essential = 0, 1 + (k + k // 2) // BLOCK, len(order)
     while True:
-        floor = _loosened(threshold) - absent
+        floor = _loosened(threshold, query) - absent
         while essential and weightings[order[essential - 1]].net_onwards < floor:
             essential -= 1
         blocks = min(blocks, max(RUN_BLOCKS // max(essential, 1), LIST_BLOCKS))
