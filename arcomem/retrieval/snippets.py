@@ -101,6 +101,7 @@ def _best_passages(found: list[tuple[Stretch, Phrase]], budget: int, length: int
     shown: set[Phrase] = set()
     passages.sort(key=lambda passage: -len(passage[2]))
     while passages and (budget > 2 * _CONTEXT or not chosen):
+        # Once every phrase is shown, the first is the best.
         news = [len(phrases - shown) for *_, phrases in passages] if len(shown) < len(seen) else [0]
         first, last, phrases = passages.pop(news.index(max(news)))
         chosen.append((first, last))

@@ -6,6 +6,7 @@ Importing numba takes longer than most commands' work, so only `compiler` does.
 import functools
 import os
 import threading
+from array import array
 from collections.abc import Callable, Hashable
 from typing import Any
 
@@ -64,8 +65,8 @@ class Kernel:
 def kernel(function: Callable[..., Any]) -> Kernel:
     """Compiles a function that Python calls. It runs without the GIL and checks no bounds.
 
-    It may fill arrays, but not return them, and no index may be negative. Each new combination of
-    argument types is another compilation, so keep to one.
+    It may fill arrays, but not return them, and no index or slice bound may be negative. Each new
+    combination of argument types is another compilation, so keep to one.
     """
     return Kernel(function)
 
@@ -110,4 +111,4 @@ def _kind(value: Any) -> Hashable:
         return value.dtype, value.ndim, flags.c_contiguous, flags.fnc, flags.writeable
     if isinstance(value, tuple):
         return type(value), *map(_kind, value)
-    return np.dtype(type(value))
+    return value.typecode if isinstance(value, array) else np.dtype(type(value))

@@ -35,7 +35,7 @@ def is_worth_scoring_all(cursors: np.ndarray, query: Sum, documents: int) -> boo
 def rank_all(
     cursors: np.ndarray, query: Sum, k: int, documents: Documents, stage: Stage, top: Ranking
 ) -> int:
-    """As `rank_sum`."""
+    """As `rank_sum`. The room for a run in `top` is ample for `FEW + _GROUP`."""
     lengths = documents.lengths
     sums = np.empty(len(lengths), np.float64)
     for document in range(len(sums)):
