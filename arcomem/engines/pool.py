@@ -26,6 +26,7 @@ _REUSE_MEMORY = {
     "MALLOC_MMAP_THRESHOLD_": str(2**25),
     "MALLOC_TRIM_THRESHOLD_": str(2**26),
     "ARROW_DEFAULT_MEMORY_POOL": "system",  # rather than a second heap
+    "NUMPY_MADVISE_HUGEPAGE": "0",  # kernels fill only the start of many a large array
 }
 _MAX_DEATHS = 3  # of one task, with no record to blame
 

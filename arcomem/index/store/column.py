@@ -58,7 +58,7 @@ class ColumnWriter:
     def extend(self, column: "Column") -> None:
         """Adds another column's blocks with their checksums, without unpacking them."""
         rows = column.table + np.array([self.count, self._file.tell(), 0], "<u8")
-        self._file.write(column.blocks)
+        column.copy_blocks(self._file)
         self._table += rows.tobytes()
         self.count += len(column)
 
@@ -120,9 +120,9 @@ class Column:
     def is_blank(self) -> bool:
         return not any(self._inflate(block).strip(b"\0") for block in range(len(self.ends)))
 
-    @property
-    def blocks(self) -> memoryview:
-        return memoryview(self._data)[: -self.table.nbytes - _FOOTER.size]
+    def copy_blocks(self, file: BinaryIO) -> None:
+        file.write(memoryview(self._data)[: -self.table.nbytes - _FOOTER.size])
+        self._data.madvise(mmap.MADV_DONTNEED)  # or joining many would hold them all in memory
 
     def _packed(self, block: int) -> bytes:
         begin = int(self.table[block - 1, 1]) if block else 0
