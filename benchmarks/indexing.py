@@ -39,7 +39,8 @@ def crawl(archives: Path, scratch: Path) -> Iterator[Row]:
             "index": _afresh(ours, [ARCOMEM, "index", archives, "-o", ours]),
             "runner": _afresh(work, runner),
             "script": _afresh(theirs, script),
-        }
+        },
+        rounds=5,
     )
     for index in ours, work / "index":
         _check_agreement(index, sorted(theirs.iterdir()), archives.with_suffix(".queries.tsv"))

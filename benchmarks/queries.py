@@ -120,16 +120,18 @@ def api_rows(folder: Path, work: Work, queries: list[list[str]], peers: list) ->
         raise RuntimeError(f"{work.title}: a batch and single searches disagree")
     for rival in rivals:
         check_agreement(f"{work.title}, {rival}", tops["batch_search"], tops[rival], work.agreement)
-    times = race({name: partial(warmed, each) for name, each in contenders.items()}, rounds=5)
-    micros = {name: times[name].cpu * 1e6 / len(texts) for name in times}
-    fastest = min(rivals, key=micros.get)
-    for name in calls:
-        title = f"{work.title}, top {k}, `{name}` ({folder.name})"
-        yield Row(title, micros[name], fastest, micros[fastest], "µs", 2)
+    for call in calls:  # apart, or one of ours would warm the caches for the other
+        times = race(
+            {name: partial(warmed, contenders[name]) for name in (call, *rivals)}, rounds=5
+        )
+        micros = {name: times[name].cpu * 1e6 / len(texts) for name in times}
+        fastest = min(rivals, key=micros.get)
+        title = f"{work.title}, top {k}, `{call}` ({folder.name})"
+        yield Row(title, micros[call], fastest, micros[fastest], "µs", 2)
 
 
 def warmed(contender: Callable[[], tuple[float, list]]) -> Measure:
-    """Times a second pass, so that no contender's caches depend on which one ran before it."""
+    """Times a second pass, as the contender before has filled the processor's caches."""
     contender()
     return Measure(0, contender()[0], 0)
 
