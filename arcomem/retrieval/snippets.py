@@ -53,10 +53,8 @@ class Highlighter:
         found = self._locator.locate(words)
         matches, pieces = _union(stretch for stretch, _ in found), [""]
         for first, last in _best_passages(found, length, len(words)):
-            low, high = (
-                bisect_right(matches, first, key=itemgetter(1)),
-                bisect_left(matches, (last,)),
-            )
+            low = bisect_right(matches, first, key=itemgetter(1))
+            high = bisect_left(matches, last, key=itemgetter(0))
             marks = [(max(a, first), min(b, last)) for a, b in matches[low:high]]
             end = words.size if last == len(words) else words.ends[last - 1]
             passage = [*map(_tidied, words.cut(words.starts[first], end, marks))]

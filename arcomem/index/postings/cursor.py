@@ -117,9 +117,8 @@ def open_positions(cursor: Any) -> tuple[int, np.int64, np.int64]:
     """
     if cursor.located != cursor.block:
         _locate_positions(cursor)
-    at = cursor.at
-    width, count = np.int64(cursor.widths[at]), np.int64(cursor.counts[at])
-    return cursor.first_bit + cursor.bit_ends[at] - width * count, width, count
+    width, count = np.int64(cursor.widths[cursor.at]), np.int64(cursor.counts[cursor.at])
+    return cursor.first_bit + cursor.bit_ends[cursor.at] - width * count, width, count
 
 
 @inner_loop

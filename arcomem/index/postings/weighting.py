@@ -83,17 +83,16 @@ def fill_gains(
 ) -> None:
     """`gain` for a range of postings. The scorers that can have loops of vector code."""
     scale, a, b = weighting.scale, weighting.a, weighting.b
-    postings = range(first, stop)
     if weighting.kind == BINS:
-        for i in postings:
+        for i in range(first, stop):
             gains[i] = scale * counts[i]
     elif weighting.kind == BM25:
-        for i in postings:
+        for i in range(first, stop):
             gains[i] = lengths[documents[i]]
-        for i in postings:
+        for i in range(first, stop):
             gains[i] = _bm25(scale, a, b, float(counts[i]), gains[i])
     else:
-        for i in postings:
+        for i in range(first, stop):
             count = counts[i]
             known = weighting.gains[count] if weighting.mu and count < REMEMBERED else 0.0
             gains[i] = known or gain(weighting, float(count), np.int64(lengths[documents[i]]))

@@ -26,12 +26,13 @@ class RunFormat:
 
     def __init__(self, collection: Collection, tag: str) -> None:
         docnos = Texts.of_terminated(_one_word(collection.terminated_docnos()))
-        self._docnos, self._end = (docnos.data, docnos.offsets), f" {_one_word(tag)}\n"
+        self._docnos = docnos.data, docnos.offsets
+        self._end = f" {_one_word(tag)}\n".encode(errors="replace")
         self._room = int(np.diff(docnos.offsets).max(initial=0)) + _ROOM_FOR_NUMBERS
 
     def lines(self, topic: str, hits: Hits) -> memoryview:
         """`topic Q0 docno rank score tag` for each hit, in UTF-8."""
-        start, end = f"{topic} Q0 ".encode(errors="replace"), self._end.encode(errors="replace")
+        start, end = f"{topic} Q0 ".encode(errors="replace"), self._end
         text = np.empty(len(hits) * (len(start) + self._room + len(end)) + WIDTH, np.uint8)
         frame = np.frombuffer(start + end + bytes(WIDTH), np.uint8), len(start), len(start + end)
         return text.data[: _write(text, frame, *self._docnos, hits.numbers, hits.scores)]
